@@ -15,6 +15,7 @@ import {
   TPU,
 } from './baselines.js';
 import {
+  type Contender,
   type Files,
   measureDeploys,
   type Measurement,
@@ -64,40 +65,37 @@ const course = (students: number, group?: string): Files => ({
   'roster.csv': ['Email', ...addresses(students)].join('\n'),
 });
 
-function row(work: string, ours: Measurement, against: string, baseline: Measurement): void {
-  const show = ({ seconds, megabytes }: Measurement): string =>
-    `${seconds.toFixed(seconds < 1 ? 3 : seconds < 10 ? 2 : 1)} s${megabytes === undefined ? '' : `, ${megabytes.toFixed(0)} MB`}`;
+function row(work: string, ours?: Measurement, against?: string, baseline?: Measurement): void {
+  if (!ours || !baseline) throw new Error(`Nothing was measured for: ${work}`);
+  const rounded = (seconds: number): string =>
+    seconds.toFixed(seconds < 1 ? 3 : seconds < 10 ? 2 : 1);
+  const show = ({ seconds, megabytes, range }: Measurement): string =>
+    `${rounded(seconds)} s${range ? ` (${range.map(rounded).join('–')})` : ''}${megabytes === undefined ? '' : `, ${megabytes.toFixed(0)} MB`}`;
   console.log(
     `| ${work} | ${show(ours)} | ${against} | ${show(baseline)} | ${(ours.seconds / baseline.seconds).toFixed(2)} |`,
   );
 }
 
 /** Deploys a class, adds a student and drops that student, both ways. Gives our first deploy. */
-async function compareCourses(students: number, group?: string): Promise<Measurement> {
-  const steps = (files: (count: number) => Files): Record<'first' | 'add' | 'drop', Files> => ({
-    first: files(students),
-    add: files(students + 1),
-    drop: files(students),
+async function compareCourses(students: number, group?: string): Promise<Measurement | undefined> {
+  const sizes = [students, students + 1, students];
+  const bindings = (count: number, isTuned: boolean): Files => ({
+    'main.tf': courseWithBindings(addresses(count), isTuned, group),
   });
-  const ours = await measureDeploys(
-    ourDeploy,
-    steps((count) => course(count, group)),
-    RUNS,
-  );
-  const baseline = await measureDeploys(
-    plainTerraform(STATE_BUCKET),
-    steps((count) => ({ 'main.tf': courseWithBindings(addresses(count), true, group) })),
-    RUNS,
-  );
-  const against = 'apply, an `iam_binding` a folder, tuned';
-  row(`deploy, ${students} students`, ours.first, `init and ${against}`, baseline.first);
-  row(`add one student to ${students}`, ours.add, against, baseline.add);
-  row(`drop one student from ${students + 1}`, ours.drop, against, baseline.drop);
-  return ours.first;
-}
-
-async function firstDeploy(files: Files): Promise<Measurement> {
-  return (await measureDeploys(ourDeploy, { first: files }, RUNS)).first;
+  const contenders: Contender[] = [
+    [ourDeploy, sizes.map((count) => course(count, group))],
+    [plainTerraform(STATE_BUCKET), sizes.map((count) => bindings(count, true))],
+  ];
+  // The usual way takes too long for a large class.
+  if (!group) contenders.push([plainTerraform(STATE_BUCKET), [bindings(students, false)]]);
+  const [ours = [], tuned = [], usual] = await measureDeploys(contenders, RUNS);
+  const against = 'apply, an `iam_binding` a folder';
+  const first = `deploy, ${students} students`;
+  if (usual) row(first, ours[0], `init and ${against}, as usually written`, usual[0]);
+  row(first, ours[0], `init and ${against}, tuned`, tuned[0]);
+  row(`add one student to ${students}`, ours[1], `${against}, tuned`, tuned[1]);
+  row(`drop one student from ${students + 1}`, ours[2], `${against}, tuned`, tuned[2]);
+  return ours[0];
 }
 
 /** Kept from `course` for `large-course`. */
@@ -170,8 +168,6 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
   },
 
   async deploy() {
-    const steps = { first: { 'main.tf': FIVE_MEMBERS } };
-    const baseline = (await measureDeploys(plainTerraform(), steps, RUNS)).first;
     const cases = {
       '5 grants, additive': BUCKET,
       '5 grants, authoritative': { ...BUCKET, iam: 'authoritative' },
@@ -182,25 +178,22 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
         readers: addresses(200),
       },
     };
-    for (const [work, bucket] of Object.entries(cases)) {
-      row(
-        `deploy, ${work}`,
-        await firstDeploy(config({ buckets: [bucket] })),
-        'init and apply, 5 `iam_member`',
-        baseline,
-      );
-    }
+    const [baseline = [], ...ours] = await measureDeploys(
+      [
+        [plainTerraform(), [{ 'main.tf': FIVE_MEMBERS }]],
+        ...Object.values(cases).map((bucket): Contender => [
+          ourDeploy,
+          [config({ buckets: [bucket] })],
+        ]),
+      ],
+      RUNS,
+    );
+    for (const [index, work] of Object.keys(cases).entries())
+      row(`deploy, ${work}`, ours[index]?.[0], 'init and apply, 5 `iam_member`', baseline[0]);
   },
 
   async course() {
     classDeploy = await compareCourses(CLASS);
-    const steps = { first: { 'main.tf': courseWithBindings(addresses(CLASS), false) } };
-    row(
-      `deploy, ${CLASS} students`,
-      classDeploy,
-      'init and apply, an `iam_binding` a folder, as usually written',
-      (await measureDeploys(plainTerraform(STATE_BUCKET), steps, RUNS)).first,
-    );
   },
 
   async 'large-course'() {
@@ -208,7 +201,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
       `deploy, ${LARGE_CLASS} students`,
       await compareCourses(LARGE_CLASS, GROUP),
       `ours, ${CLASS} students`,
-      classDeploy ?? (await firstDeploy(course(CLASS))),
+      classDeploy ?? (await measureDeploys([[ourDeploy, [course(CLASS)]]], RUNS)).flat()[0],
     );
   },
 };

@@ -1,9 +1,12 @@
+import { leanSettings } from '../src/io/terraform/variables.js';
 import { type Result, type RunOptions, Sandbox } from '../test/support/sandbox.js';
 import { defaultToolchain, type ToolchainName } from '../test/support/toolchains.js';
 
 export interface Measurement {
   readonly seconds: number;
   readonly megabytes?: number;
+  /** The fastest and the slowest run. */
+  readonly range?: readonly [number, number];
 }
 
 export type Files = Readonly<Record<string, string>>;
@@ -72,37 +75,48 @@ export type Deployer = (sandbox: Sandbox, isFirst: boolean) => Promise<number>;
 
 export const ourDeploy: Deployer = (sandbox) => timed([() => sandbox.cli('deploy', '--yes')]);
 
-/** A bare `apply` at our own parallelism, after an `init` the first time. */
+/** A bare `apply` with our own parallelism and settings, after an `init` the first time. */
 export function plainTerraform(stateBucket?: string): Deployer {
+  const env = leanSettings({});
   return (sandbox, isFirst) => {
     if (isFirst && stateBucket !== undefined) sandbox.standIn.addBucket(stateBucket);
     return timed([
-      ...(isFirst ? [() => sandbox.terraform('.', 'init')] : []),
-      () => sandbox.terraform('.', 'apply', '-auto-approve', `-parallelism=${PARALLELISM}`),
+      ...(isFirst ? [() => sandbox.terraform('.', 'init', { env })] : []),
+      () =>
+        sandbox.terraform('.', 'apply', '-auto-approve', `-parallelism=${PARALLELISM}`, { env }),
     ]);
   };
 }
 
-/** The median time of each step, against the stand-in. Each run starts with an empty folder and cloud. */
-export async function measureDeploys<Step extends string>(
-  deploy: Deployer,
-  steps: Readonly<Record<Step, Files>>,
+/** A way to deploy, and the files of each step. */
+export type Contender = readonly [Deployer, readonly Files[]];
+
+/**
+ * The median time of each contender's steps, against the stand-in. Each run starts with an empty
+ * folder and cloud. The contenders take turns, so that a machine's slow spell falls on them all.
+ */
+export async function measureDeploys(
+  contenders: readonly Contender[],
   runs: number,
-): Promise<Record<Step, Measurement>> {
-  const results = Object.entries<Files>(steps).map(([name, files]) => ({
-    name,
-    files,
-    times: [] as number[],
+): Promise<Measurement[][]> {
+  const all = contenders.map(([deploy, steps]) => ({
+    deploy,
+    steps: steps.map((files) => ({ files, times: [] as number[] })),
   }));
   for (let run = 0; run < runs; run++) {
-    await inSandbox(defaultToolchain(), async (sandbox) => {
-      for (const [index, { files, times }] of results.entries()) {
-        writeAll(sandbox, files);
-        times.push(await deploy(sandbox, index === 0));
-      }
-    });
+    for (const { deploy, steps } of all) {
+      await inSandbox(defaultToolchain(), async (sandbox) => {
+        for (const [index, { files, times }] of steps.entries()) {
+          writeAll(sandbox, files);
+          times.push(await deploy(sandbox, index === 0));
+        }
+      });
+    }
   }
-  return Object.fromEntries(
-    results.map(({ name, times }) => [name, { seconds: median(times) }]),
-  ) as Record<Step, Measurement>;
+  return all.map(({ steps }) =>
+    steps.map(({ times }) => ({
+      seconds: median(times),
+      range: runs > 1 ? [Math.min(...times), Math.max(...times)] : undefined,
+    })),
+  );
 }

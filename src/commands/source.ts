@@ -1,7 +1,7 @@
 // What a command works on: a config, or a cdktf app.
-import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type Config, DEFAULT_CONFIG, loadConfig } from '../io/config/load.js';
+import { textOrEmpty } from '../io/files.js';
 import { badInput, OperationError } from '../model/problem.js';
 import type { ConfigOptions, Terminal } from './command.js';
 import { APP, isUnextended, STACK_FILE } from './starter-app.js';
@@ -32,8 +32,7 @@ export async function loadSource(options: SourceOptions, { tell }: Terminal): Pr
 /** The app that `init` wrote beside the config, once someone has added code to it. */
 function extendingApp({ file }: Config): string | undefined {
   const path = join(dirname(file), STACK_FILE);
-  const code =
-    basename(file) === DEFAULT_CONFIG && existsSync(path) ? readFileSync(path, 'utf8') : '';
+  const code = basename(file) === DEFAULT_CONFIG ? textOrEmpty(path) : '';
   if (!code.includes('ConfigStack') || isUnextended(code)) return undefined;
   if (resolve(dirname(file)) === resolve()) return APP;
   throw new OperationError(

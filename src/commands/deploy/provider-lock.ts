@@ -1,10 +1,10 @@
 // The provider's version is locked in a file beside the config, for users to commit.
-import { copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../../io/files.js';
+import { textOrEmpty, writeAtomically } from '../../io/files.js';
+import { LOCK_FILE } from '../../io/terraform/setup.js';
 import type { Context } from './workspace.js';
 
-const LOCK_FILE = '.terraform.lock.hcl';
 /** Without it, the work folder's lock is the first release's, and the only one. */
 const SHARED_MARK = 'lock-is-shared';
 
@@ -24,14 +24,12 @@ export function fetchLock(context: Context): void {
 
 export function shareLock(context: Context): void {
   const [shared, own] = pathsOf(context);
-  const read = (file: string): string | undefined =>
-    existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-  const [before, text] = [read(shared), read(own)];
-  if (text === undefined) return;
+  const [before, text] = [textOrEmpty(shared), textOrEmpty(own)];
+  if (text === '') return;
   writeFileSync(context.workspace.path(SHARED_MARK), '');
   if (text === before) return;
   writeAtomically(shared, text);
   context.tell(
-    `note: ${before === undefined ? 'Wrote' : 'Changed'} ${shared}, which fixes the provider's version. Commit it.`,
+    `note: ${before === '' ? 'Wrote' : 'Changed'} ${shared}, which fixes the provider's version. Commit it.`,
   );
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { execa, type Options } from 'execa';
 import which from 'which';
@@ -22,19 +21,6 @@ export function findBinary(): string {
   throw new OperationError(
     `TERRAFORM_BINARY_NAME is ${quote(chosen)}, and there is no such program.`,
     `Unset it, or install the program. ${fix}`,
-  );
-}
-
-/** Variables that may name a file or folder, for Terraform, the provider or a backend. */
-const PATH_VARIABLE =
-  /^((GOOGLE|GCLOUD)_\w*(CREDENTIALS|KEYFILE_JSON)|CLOUDSDK_CONFIG|(TF|AWS|SSL)_\w*_(FILE|DIR|BUNDLE))$/;
-
-/** Terraform runs in another folder than the user did, where their relative paths would fail. */
-export function absolutePaths(env: NodeJS.ProcessEnv): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(env).flatMap(([name, value = '']) =>
-      PATH_VARIABLE.test(name) && existsSync(value) ? [[name, resolve(value)]] : [],
-    ),
   );
 }
 

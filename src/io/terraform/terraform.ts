@@ -1,13 +1,15 @@
-import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { digest } from '../../model/address.js';
+import { realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+
 import type { Backend } from '../../model/backend.js';
 import { shellWord } from '../../model/escapes.js';
 import { OperationError } from '../../model/problem.js';
-import { JSON_FILE, type TerraformJson } from './layout.js';
+import { textOrEmpty } from '../files.js';
 import { parsePlan, type ResourceChange } from './plan.js';
-import { absolutePaths, runToEnd } from './process.js';
+import { runToEnd } from './process.js';
+import { Setup } from './setup.js';
 import { parseState, type State } from './state.js';
+import { variablesFor } from './variables.js';
 
 export interface Diagnostic {
   readonly text: string;
@@ -39,7 +41,6 @@ interface Outcome {
   readonly stdout: string;
 }
 
-const SETUP_FILE = 'tpu-bucket-setup';
 const PLAN_FILE = 'plan.tfplan';
 const NEXT_STATE_FILE = 'next-state.json';
 const UNATTENDED = ['-input=false', '-no-color'];
@@ -59,7 +60,7 @@ export class Terraform {
     if (this.backend.type !== 'local')
       return parseState((await this.run(['state', 'pull'])).stdout, 'The remote state');
     const file = resolve(realpathSync(this.folder), String(this.backend.settings.path));
-    return parseState(textOf(file), file);
+    return parseState(textOrEmpty(file), file);
   }
 
   /** Stores the next version of a state. Terraform refuses it if someone else has stored one since. */
@@ -94,33 +95,30 @@ export class Terraform {
 
   /** `init` hashes the provider several times over, so it is run only when what it sets up has changed. */
   private async run(args: Arguments, onEvent?: (event: Event) => void): Promise<Outcome> {
-    const note = join(this.folder, '.terraform', SETUP_FILE);
-    if (textOf(note) === this.setup()) {
+    const setup = new Setup(this.binary, this.folder);
+    const command = (): Promise<Outcome> => setup.withoutRehashing(() => this.spawn(args, onEvent));
+    if (setup.isCurrent()) {
       try {
-        return await this.spawn(args, onEvent);
+        return await command();
       } catch (error) {
-        // Terraform knows of more that needs it, such as a provider that has gone from its cache.
+        // Terraform knows of more that needs it, such as a module that has gone from its folder.
         const needsInit =
           error instanceof TerraformError && /(terraform|tofu)\s+init/.test(error.message);
         if (!needsInit || args[0] === 'apply') throw error;
       }
     }
-    rmSync(note, { force: true });
+    await setup.renew(() => this.init());
+    return command();
+  }
+
+  private init(): Promise<Outcome> {
     // A changed backend is ours to deal with, so Terraform must not offer to copy anything.
     const init = ['init', '-reconfigure', ...UNATTENDED] as const;
-    await this.spawn(init).catch((error: unknown) => {
+    return this.spawn(init).catch((error: unknown) => {
       // The config now asks for another version than the lock file holds.
       if (!/locked\s+provider/.test(String(error))) throw error;
       return this.spawn([...init, '-upgrade']);
     });
-    if (existsSync(dirname(note))) writeFileSync(note, this.setup());
-    return this.spawn(args, onEvent);
-  }
-
-  private setup(): string {
-    const { terraform, module } = JSON.parse(textOf(join(this.folder, JSON_FILE))) as TerraformJson;
-    const lock = textOf(join(this.folder, '.terraform.lock.hcl'));
-    return digest(JSON.stringify([this.binary, this.folder, terraform, module, lock]));
   }
 
   private async spawn(args: Arguments, onEvent?: (event: Event) => void): Promise<Outcome> {
@@ -135,20 +133,10 @@ export class Terraform {
         diagnostics.push({ text: [summary, detail].filter(Boolean).join('\n'), address });
       onEvent?.(event);
     };
-    const isOurs = this.backend.type === 'local' || this.backend.type === 'gcs';
-    const env = {
-      ...absolutePaths(process.env),
-      // Terraform and the provider spend much of a large plan collecting garbage.
-      GOGC: process.env.GOGC ?? '200',
-      TF_IN_AUTOMATION: '1',
-      // Variables left over from other Terraform work would select another state.
-      TF_DATA_DIR: undefined,
-      ...(isOurs && { TF_WORKSPACE: undefined }),
-    };
     const { code, stderr } = await runToEnd(
       this.binary,
       args,
-      { cwd: this.folder, env },
+      { cwd: this.folder, env: variablesFor(this.backend, process.env) },
       onLine,
       this.tell,
     );
@@ -162,10 +150,6 @@ export class Terraform {
     if (diagnostics.length === 0) diagnostics.push({ text: printed });
     throw new TerraformError(step, diagnostics, command);
   }
-}
-
-function textOf(file: string): string {
-  return existsSync(file) ? readFileSync(file, 'utf8') : '';
 }
 
 function streamed(parallelism: number): string[] {

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { synthesize } from '../../../constructs/synthesize.js';
 import type { Config } from '../../../io/config/load.js';
+import { textOrEmpty } from '../../../io/files.js';
 import { HCL_FILES, renderHcl } from '../../../io/terraform/hcl.js';
 import { type Body, GUARDS_OUTPUT, type TerraformJson } from '../../../io/terraform/layout.js';
 import { writeOwnFiles } from '../../../io/terraform/own-files.js';
@@ -73,8 +73,7 @@ export function writeModule({ deployment, app, env }: Config, folder: string | u
 /** Given another environment's module, a root would plan to delete all of its own buckets. */
 function requireSameEnvironment(folder: string, env: string | undefined): void {
   const file = join(folder, 'versions.tf');
-  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
-  const written = /^# Environment: (\S+)/m.exec(text)?.[1];
+  const written = /^# Environment: (\S+)/m.exec(textOrEmpty(file))?.[1];
   if (written === undefined || written === env) return;
   throw badInput(
     `This is the module of the environment ${quote(written)}, so nothing was written.`,
