@@ -4,6 +4,7 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { stringify } from 'yaml';
+import { leanSettings } from '../src/io/terraform/variables.js';
 import { CLI } from '../test/support/sandbox.js';
 import { CHECKOUT } from '../test/support/toolchains.js';
 import {
@@ -35,6 +36,9 @@ const CLASS = Number(values.students);
 const LARGE_CLASS = CLASS * 10;
 /** A class of over about 1,490 doesn't fit in a policy without one. */
 const GROUP = 'class@example.edu';
+
+/** The variables with which `deploy` runs Terraform. */
+const OUR_SETTINGS = leanSettings({});
 
 const BUCKET = { name: 'demo-data', location: 'us-central1', tpu: [TPU], admins: [ADMIN] };
 const DENIED =
@@ -84,17 +88,19 @@ async function compareCourses(students: number, group?: string): Promise<Measure
   });
   const contenders: Contender[] = [
     [ourDeploy, sizes.map((count) => course(count, group))],
-    [plainTerraform(STATE_BUCKET), sizes.map((count) => bindings(count, true))],
+    [plainTerraform(STATE_BUCKET, OUR_SETTINGS), sizes.map((count) => bindings(count, true))],
   ];
   // The usual way takes too long for a large class.
-  if (!group) contenders.push([plainTerraform(STATE_BUCKET), [bindings(students, false)]]);
-  const [ours = [], tuned = [], usual] = await measureDeploys(contenders, RUNS);
-  const against = 'apply, an `iam_binding` a folder';
+  const plainer = group ? [] : [false, true];
+  for (const isTuned of plainer)
+    contenders.push([plainTerraform(STATE_BUCKET), [bindings(students, isTuned)]]);
+  const [ours = [], best = [], usual, tuned] = await measureDeploys(contenders, RUNS);
   const first = `deploy, ${students} students`;
-  if (usual) row(first, ours[0], `init and ${against}, as usually written`, usual[0]);
-  row(first, ours[0], `init and ${against}, tuned`, tuned[0]);
-  row(`add one student to ${students}`, ours[1], `${against}, tuned`, tuned[1]);
-  row(`drop one student from ${students + 1}`, ours[2], `${against}, tuned`, tuned[2]);
+  if (usual) row(first, ours[0], 'a binding a folder, as usually written', usual[0]);
+  if (tuned) row(first, ours[0], 'a binding a folder, tuned', tuned[0]);
+  const works = [first, `add one student to ${students}`, `drop one student from ${students + 1}`];
+  for (const [step, work] of works.entries())
+    row(work, ours[step], 'a binding a folder, tuned, with our settings', best[step]);
   return ours[0];
 }
 
@@ -180,7 +186,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
     };
     const [baseline = [], ...ours] = await measureDeploys(
       [
-        [plainTerraform(), [{ 'main.tf': FIVE_MEMBERS }]],
+        [plainTerraform(undefined, OUR_SETTINGS), [{ 'main.tf': FIVE_MEMBERS }]],
         ...Object.values(cases).map((bucket): Contender => [
           ourDeploy,
           [config({ buckets: [bucket] })],
@@ -189,7 +195,7 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
       RUNS,
     );
     for (const [index, work] of Object.keys(cases).entries())
-      row(`deploy, ${work}`, ours[index]?.[0], 'init and apply, 5 `iam_member`', baseline[0]);
+      row(`deploy, ${work}`, ours[index]?.[0], '5 `iam_member`, with our settings', baseline[0]);
   },
 
   async course() {

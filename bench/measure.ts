@@ -1,4 +1,3 @@
-import { leanSettings } from '../src/io/terraform/variables.js';
 import { type Result, type RunOptions, Sandbox } from '../test/support/sandbox.js';
 import { defaultToolchain, type ToolchainName } from '../test/support/toolchains.js';
 
@@ -75,9 +74,8 @@ export type Deployer = (sandbox: Sandbox, isFirst: boolean) => Promise<number>;
 
 export const ourDeploy: Deployer = (sandbox) => timed([() => sandbox.cli('deploy', '--yes')]);
 
-/** A bare `apply` with our own parallelism and settings, after an `init` the first time. */
-export function plainTerraform(stateBucket?: string): Deployer {
-  const env = leanSettings({});
+/** A bare `apply` at our own parallelism, after an `init` the first time. */
+export function plainTerraform(stateBucket?: string, env?: RunOptions['env']): Deployer {
   return (sandbox, isFirst) => {
     if (isFirst && stateBucket !== undefined) sandbox.standIn.addBucket(stateBucket);
     return timed([

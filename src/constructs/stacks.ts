@@ -13,10 +13,12 @@ import { Construct } from 'constructs';
 import { rosterNotes } from '../io/config/enrolment.js';
 import { ENV_VARIABLE, loadConfig } from '../io/config/load.js';
 import {
+  backendArguments,
   backendFrom,
   type Guards,
   GUARDS_OUTPUT,
   keptOf,
+  requirementsOf,
   STACK_NAME,
   stackNameFor,
   type TerraformJson,
@@ -28,15 +30,12 @@ import type { Bucket } from '../model/bucket/bucket.js';
 import { unique } from '../model/collections.js';
 import type { Deployment } from '../model/deployment.js';
 import { badInput, quote } from '../model/problem.js';
-import { SUPPORTED_PROVIDERS } from '../model/provider-version.js';
+
 import { someOf } from '../model/words.js';
 import { TrainingServiceAccount } from './account.js';
 import { type IFleet, RegionalGroup } from './groups.js';
 import { checkHost, noteForCli } from './host.js';
 import { ResolvedBucket, TrainingBucket } from './training-bucket.js';
-
-// For `removed` blocks.
-const TERRAFORM_VERSION = '>= 1.7.0';
 
 /** A whole deployment: backend, provider, buckets and outputs. A local state's path is taken as it is. */
 export class DeploymentStack extends TerraformStack {
@@ -50,18 +49,15 @@ export class DeploymentStack extends TerraformStack {
     protected readonly deployment: Deployment,
   ) {
     super(scope, id);
-    const { backend, buckets, project, impersonate, providerVersion } = deployment;
+    const { backend, buckets, project, impersonate } = deployment;
     if (backend.type === 'local') new LocalBackend(this, { path: String(backend.settings.path) });
     else new AnyBackend(this, backend, impersonate);
     this.provider = new GoogleProvider(this, 'google', {
       project,
       impersonateServiceAccount: impersonate,
     });
-    this.addOverride('terraform.required_providers.google', {
-      source: 'hashicorp/google',
-      version: providerVersion ?? SUPPORTED_PROVIDERS,
-    });
-    this.addOverride('terraform.required_version', TERRAFORM_VERSION);
+    for (const [key, value] of Object.entries(requirementsOf(deployment)))
+      this.addOverride(`terraform.${key}`, value);
 
     for (const { id: accountId, email } of deployment.accounts ?? []) {
       const user = buckets.find((bucket) => isGranted(email, [bucket]));
@@ -176,11 +172,7 @@ class AnyBackend extends TerraformBackend {
   }
 
   protected override synthesizeAttributes(): Record<string, unknown> {
-    const { type, settings } = this.backend;
-    return {
-      ...(type === 'gcs' && { impersonate_service_account: this.impersonate }),
-      ...settings,
-    };
+    return backendArguments(this.backend, this.impersonate);
   }
 }
 

@@ -1,12 +1,12 @@
 // The buckets of students and teams who have left. Only the state knows them, and they are kept.
-import { synthesize } from '../../constructs/synthesize.js';
+
 import { backendOf, type TerraformJson } from '../../io/terraform/layout.js';
 import { scopeOf, type State } from '../../io/terraform/state.js';
 import { ROLE } from '../../model/access/roles.js';
 import { groupBy, sortedBy } from '../../model/collections.js';
 import { leftHomes } from '../../model/course/course-buckets.js';
 import type { Deployment } from '../../model/deployment.js';
-import { filledIn } from '../terraform-for.js';
+import { filledIn, synthesized } from '../terraform-for.js';
 import { type Context } from './workspace.js';
 
 export function withLeftHomes(deployment: Deployment, state: State): Deployment {
@@ -27,14 +27,14 @@ export function withLeftHomes(deployment: Deployment, state: State): Deployment 
     : { ...deployment, buckets: sortedBy([...deployment.buckets, ...left], ({ name }) => name) };
 }
 
-export function jsonWithLeftHomes(
+export async function jsonWithLeftHomes(
   { config }: Context,
   json: TerraformJson,
   deployment: Deployment,
   listed: Deployment,
-): TerraformJson {
+): Promise<TerraformJson> {
   if (!config.app)
-    return synthesize({ ...deployment, backend: backendOf(json) ?? deployment.backend });
+    return synthesized({ ...deployment, backend: backendOf(json) ?? deployment.backend });
   const buckets = deployment.buckets.filter((bucket) => !listed.buckets.includes(bucket));
-  return filledIn(json, synthesize({ ...deployment, buckets }));
+  return filledIn(json, await synthesized({ ...deployment, buckets }));
 }

@@ -10,7 +10,7 @@ import type { ResourceChange } from '../../io/terraform/plan.js';
 import { type State, untainted } from '../../io/terraform/state.js';
 import { Terraform } from '../../io/terraform/terraform.js';
 import { localBackend } from '../../model/backend.js';
-import { terraformFor } from '../terraform-for.js';
+import { outlineFor, terraformFor } from '../terraform-for.js';
 import { cacheImports } from './caches.js';
 import { addressesToForget } from './forget.js';
 import { NOTHING, type Pending, recordIn, together } from './intent.js';
@@ -23,6 +23,7 @@ import { bucketsOn, findFormer, type Holding, readHolding } from './state-locati
 import { type Context, writeJson } from './workspace.js';
 
 const SCRATCH_STATE = 'scratch.tfstate';
+const SCRATCH = localBackend(SCRATCH_STATE);
 /** The first release's, which Terraform would still read. */
 const OLD_FILES = ['from-state.tf.json', 'relay_override.tf.json'];
 
@@ -44,18 +45,26 @@ export async function preparePlan(context: Context): Promise<Plan> {
   const { config, workspace, isDestroy } = context;
   const place = config.deployment.backend;
   for (const name of OLD_FILES) workspace.remove(name);
-  const configured = terraformFor(workspace.stackFolder, config);
-  const onState = openStack(context, configured);
+  const outline = outlineFor(workspace.stackFolder, config);
+  const onState = openStack(context, outline);
   fetchLock(context);
 
   const here = await readHolding(context, place, onState);
   const former = await findFormer(context, here);
   const state = untainted((former ?? here).state);
+  const isRehearsal = state !== here.state || here.isRestored;
+  // Terraform would write an empty state where there is none.
+  const isScratch = isRehearsal || (context.isUnlocked && state.text === '');
+  const terraform = isScratch ? openScratch(context, outline, state) : onState;
+  const configured = await terraform.setUpDuring(() => terraformFor(workspace.stackFolder, config));
+
   const pending = together(former?.intent.pending ?? NOTHING, here.intent.pending);
   const listed = { ...config.deployment, buckets: bucketsOn(config, state) };
   const deployment = withLeftHomes(listed, state);
   const whole =
-    deployment === listed ? configured : jsonWithLeftHomes(context, configured, deployment, listed);
+    deployment === listed
+      ? configured
+      : await jsonWithLeftHomes(context, configured, deployment, listed);
   const { imports, ...left } = await findOrphans(context, pending, state, whole);
   const forgotten = await addressesToForget(context, state, deployment, whole);
   const removed = forgotten.map((from) => ({ from, lifecycle: { destroy: false } }));
@@ -72,14 +81,8 @@ export async function preparePlan(context: Context): Promise<Plan> {
         ],
         removed: [...(whole.removed ?? []), ...removed],
       };
-  writeJson(join(workspace.stackFolder, JSON_FILE), json);
+  writeJson(join(workspace.stackFolder, JSON_FILE), isScratch ? withBackend(json, SCRATCH) : json);
 
-  const isRehearsal = state !== here.state || here.isRestored;
-  // Terraform would write an empty state where there is none.
-  const terraform =
-    isRehearsal || (context.isUnlocked && state.text === '')
-      ? openScratch(context, json, state)
-      : onState;
   // Folder policies mostly wait, so many can be written at once. Buckets can't: Google creates one
   // in about 2 s, and the last in a long queue would time out.
   const parallelism = deployment.buckets.length > 20 ? 20 : 64;
@@ -135,5 +138,5 @@ export function openStack(
 
 function openScratch(context: Context, json: TerraformJson, { text }: State): Terraform {
   writeFileSync(join(context.workspace.stackFolder, SCRATCH_STATE), text);
-  return openStack(context, withBackend(json, localBackend(SCRATCH_STATE)));
+  return openStack(context, withBackend(json, SCRATCH));
 }

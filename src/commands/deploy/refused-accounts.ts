@@ -1,5 +1,5 @@
 // Google refuses a whole policy for one account that it doesn't accept, and a class shares policies.
-import { synthesize } from '../../constructs/synthesize.js';
+
 import { omitting } from '../../io/terraform/layout.js';
 import { TerraformError } from '../../io/terraform/terraform.js';
 import { bindingKey, type Grant, type Policy, without } from '../../model/access/grants.js';
@@ -7,7 +7,7 @@ import { isSameAccount } from '../../model/access/principal.js';
 import { groupBy, sortedBy, unique } from '../../model/collections.js';
 import { type Problem, ProblemError, readingOrder } from '../../model/problem.js';
 import { count, someOf } from '../../model/words.js';
-import { filledIn } from '../terraform-for.js';
+import { filledIn, synthesized } from '../terraform-for.js';
 import type { Plan } from './prepare.js';
 import { applyOnceKnown, planRest } from './rest-of-plan.js';
 
@@ -80,7 +80,7 @@ function addressOf(member: string): string {
 }
 
 /** The rest of what was agreed to. A refused account keeps whatever it had, and gains nothing. */
-function planWithout(agreed: Plan, refused: Refused): Promise<Plan> {
+async function planWithout(agreed: Plan, refused: Refused): Promise<Plan> {
   const { config, changes, gains } = agreed;
   const withheld = groupBy(
     gains.filter(({ member }) => refused.has(member)),
@@ -105,7 +105,7 @@ function planWithout(agreed: Plan, refused: Refused): Promise<Plan> {
     ...config.app,
     json: filledIn(
       omitting(config.app.json, failing),
-      synthesize({ ...deployment, buckets: buckets.filter((one) => one.course) }),
+      await synthesized({ ...deployment, buckets: buckets.filter((one) => one.course) }),
     ),
   };
   return planRest(agreed, { ...config, deployment, app });

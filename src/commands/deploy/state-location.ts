@@ -6,7 +6,12 @@ import { CloudError } from '../../io/cloud/calls.js';
 import type { CloudStorage } from '../../io/cloud/storage.js';
 import { type Config, configName } from '../../io/config/load.js';
 import { otherWith } from '../../io/config/resolve.js';
-import { backendFrom, JSON_FILE } from '../../io/terraform/layout.js';
+import {
+  backendArguments,
+  backendFrom,
+  JSON_FILE,
+  withBackend,
+} from '../../io/terraform/layout.js';
 import { findBinary } from '../../io/terraform/process.js';
 import { bucketsTouchedBy, parseState, type State } from '../../io/terraform/state.js';
 import { Terraform, TerraformError } from '../../io/terraform/terraform.js';
@@ -186,10 +191,9 @@ function howToForget(context: Context, backend: Backend): string {
 function terraformOn(context: Tools, backend: Backend): Terraform {
   const { workspace, config } = context;
   const folder = workspace.path('from');
-  const { type, settings } = backendFrom(folder, workspace.configFolder, backend);
-  const identity = type === 'gcs' && { impersonate_service_account: config.deployment.impersonate };
-  const terraform = { backend: { [type]: { ...identity, ...settings } } };
+  const place = backendFrom(folder, workspace.configFolder, backend);
+  const settings = backendArguments(place, config.deployment.impersonate);
   workspace.remove('from');
-  workspace.write(join('from', JSON_FILE), { terraform });
-  return new Terraform(context.binary, folder, { type, settings }, context.tell);
+  workspace.write(join('from', JSON_FILE), withBackend({}, { ...place, settings }));
+  return new Terraform(context.binary, folder, place, context.tell);
 }

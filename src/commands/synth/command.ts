@@ -45,18 +45,20 @@ export async function synth(options: SynthOptions, terminal: Terminal): Promise<
 
   const { format = 'json' } = options;
   const { files, lines } =
-    format === 'module' ? writeModule(config, options.out) : writeRoot(config, format, options);
+    format === 'module'
+      ? writeModule(config, options.out)
+      : await writeRoot(config, format, options);
   const text = [...summarize(deployment), ...lines].join('\n');
   return { json: { files, buckets, warnings, waived }, text };
 }
 
-function writeRoot(config: Config, format: Format, options: SynthOptions): Written {
+async function writeRoot(config: Config, format: Format, options: SynthOptions): Promise<Written> {
   const folder = join(
     options.out ?? 'cdktf.out',
     'stacks',
     config.app?.name ?? stackNameFor(config.env),
   );
-  const files = writeStack(folder, terraformFor(folder, config), format);
+  const files = writeStack(folder, await terraformFor(folder, config), format);
   const terraform = `terraform -chdir=${shellWord(folder)}`;
   const lines = [
     `Wrote ${files.join(', ')}. Its state goes in ${describeBackend(config.deployment.backend)}.`,

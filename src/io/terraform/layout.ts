@@ -3,7 +3,9 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { isDeepStrictEqual } from 'node:util';
 import { type Backend, localBackend, stateObjectOf } from '../../model/backend.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
+import type { Deployment } from '../../model/deployment.js';
 import { badInput, quote } from '../../model/problem.js';
+import { SUPPORTED_PROVIDERS } from '../../model/provider-version.js';
 
 export const STACK_NAME = 'tpu-bucket';
 export const JSON_FILE = 'cdk.tf.json';
@@ -107,4 +109,19 @@ export function backendOf({ terraform }: TerraformJson): Backend | undefined {
 
 export function withBackend(json: TerraformJson, { type, settings }: Backend): TerraformJson {
   return { ...json, terraform: { ...json.terraform, backend: { [type]: settings } } };
+}
+
+/** What a backend's block holds. Cloud Storage is reached as the same account as the provider. */
+export function backendArguments({ type, settings }: Backend, impersonate?: string): Body {
+  if (type === 'local') return { path: settings.path };
+  return { ...(type === 'gcs' && { impersonate_service_account: impersonate }), ...settings };
+}
+
+/** The versions that a deployment's `terraform` block asks for. */
+export function requirementsOf({ providerVersion = SUPPORTED_PROVIDERS }: Deployment): Body {
+  return {
+    required_providers: { google: { source: 'hashicorp/google', version: providerVersion } },
+    // For `removed` blocks.
+    required_version: '>= 1.7.0',
+  };
 }

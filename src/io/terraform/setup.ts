@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../model/address.js';
+import { isRecord, sortedBy } from '../../model/collections.js';
 import { textOrEmpty, writeAtomically } from '../files.js';
 import { backendOf, JSON_FILE, type TerraformJson } from './layout.js';
 
@@ -57,7 +58,12 @@ export class Setup {
     const { terraform, module } = this.json();
     const providers = stampOf(join(this.folder, DATA_FOLDER, 'providers'));
     const lock = textOrEmpty(this.lock);
-    return digest(JSON.stringify([this.binary, this.folder, terraform, module, lock, providers]));
+    const parts = [this.binary, this.folder, terraform, module, lock, providers];
+    return digest(
+      JSON.stringify(parts, (_, part: unknown) =>
+        isRecord(part) ? Object.fromEntries(sortedBy(Object.entries(part), ([key]) => key)) : part,
+      ),
+    );
   }
 }
 

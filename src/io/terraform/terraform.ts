@@ -49,12 +49,24 @@ const LOCK_WAIT = '-lock-timeout=20s';
 
 /** The real Terraform or OpenTofu binary, in one folder on one backend. */
 export class Terraform {
+  private readonly setup: Setup;
+
   constructor(
     private readonly binary: string,
     private readonly folder: string,
     private readonly backend: Backend,
     private readonly tell: (text: string) => void,
-  ) {}
+  ) {
+    this.setup = new Setup(binary, folder);
+  }
+
+  /** Runs `init`, if it is due, while `work` goes on. That must leave Terraform's files alone. */
+  async setUpDuring<T>(work: () => Promise<T>): Promise<T> {
+    const both = [this.setup.isCurrent() || this.init(), work()] as const;
+    // Neither may outlive the other's failure.
+    await Promise.allSettled(both);
+    return (await Promise.all(both))[1];
+  }
 
   async readState(): Promise<State> {
     if (this.backend.type !== 'local')
@@ -95,7 +107,7 @@ export class Terraform {
 
   /** `init` hashes the provider several times over, so it is run only when what it sets up has changed. */
   private async run(args: Arguments, onEvent?: (event: Event) => void): Promise<Outcome> {
-    const setup = new Setup(this.binary, this.folder);
+    const { setup } = this;
     const command = (): Promise<Outcome> => setup.withoutRehashing(() => this.spawn(args, onEvent));
     if (setup.isCurrent()) {
       try {
@@ -107,18 +119,20 @@ export class Terraform {
         if (!needsInit || args[0] === 'apply') throw error;
       }
     }
-    await setup.renew(() => this.init());
+    await this.init();
     return command();
   }
 
-  private init(): Promise<Outcome> {
+  private init(): Promise<void> {
     // A changed backend is ours to deal with, so Terraform must not offer to copy anything.
     const init = ['init', '-reconfigure', ...UNATTENDED] as const;
-    return this.spawn(init).catch((error: unknown) => {
-      // The config now asks for another version than the lock file holds.
-      if (!/locked\s+provider/.test(String(error))) throw error;
-      return this.spawn([...init, '-upgrade']);
-    });
+    return this.setup.renew(() =>
+      this.spawn(init).catch((error: unknown) => {
+        // The config now asks for another version than the lock file holds.
+        if (!/locked\s+provider/.test(String(error))) throw error;
+        return this.spawn([...init, '-upgrade']);
+      }),
+    );
   }
 
   private async spawn(args: Arguments, onEvent?: (event: Event) => void): Promise<Outcome> {
