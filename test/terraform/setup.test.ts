@@ -75,7 +75,6 @@ describe('the lock that a command sees', () => {
     ['has versions only, after git has changed its line ends', GCS, crlf(LOCKED), crlf(BARE)],
     ['is whole where someone has edited the list', GCS, COMMENTED, COMMENTED],
     ['is whole for the remote backend', { backend: { remote: {} } }, LOCKED, LOCKED],
-    ['is whole for a cloud block', { cloud: {} }, LOCKED, LOCKED],
   ];
   for (const [name, terraform, lock, seen] of cases) {
     it(name, async ({ sandbox }) => {

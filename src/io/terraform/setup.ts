@@ -43,9 +43,9 @@ export class Setup {
   async withoutRehashing<T>(command: () => Promise<T>): Promise<T> {
     const locked = textOrEmpty(this.lock);
     const versionsOnly = locked.replace(CHECKSUMS, '');
-    // HCP Terraform, by a `cloud` block or this backend, installs providers of its own by the lock.
-    const { type = 'remote' } = backendOf(this.json()) ?? {};
-    if (type === 'remote' || versionsOnly === locked) return command();
+    // HCP Terraform installs providers of its own by the lock.
+    const isUploaded = backendOf(this.json())?.type === 'remote';
+    if (isUploaded || versionsOnly === locked) return command();
     writeAtomically(this.lock, versionsOnly);
     return command().finally(() => writeAtomically(this.lock, locked));
   }
