@@ -1,6 +1,5 @@
 import { cpSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-
 import type { Config } from '../io/config/load.js';
 import {
   backendArguments,

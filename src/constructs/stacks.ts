@@ -30,7 +30,6 @@ import type { Bucket } from '../model/bucket/bucket.js';
 import { unique } from '../model/collections.js';
 import type { Deployment } from '../model/deployment.js';
 import { badInput, quote } from '../model/problem.js';
-
 import { someOf } from '../model/words.js';
 import { TrainingServiceAccount } from './account.js';
 import { type IFleet, RegionalGroup } from './groups.js';
