@@ -10,11 +10,11 @@ const E2E = [
   'test/web/{diagnose,make,cell}.test.ts',
   // Each of these takes about 10 s or more on a slow machine.
   'test/adopt/adopt.test.ts',
-  'test/cli/{arguments,diagnose,synth,synth-module}.test.ts',
+  'test/cli/{diagnose,synth,synth-module}.test.ts',
   'test/config/environments.test.ts',
   'test/course/{collect,usage}.test.ts',
   'test/diagnose/mangling.test.ts',
-  'test/explain/agreement.test.ts',
+  'test/explain/{agreement,live}.test.ts',
   'test/handout/formats.test.ts',
   'test/init/init.test.ts',
   'test/jobs/live.test.ts',
@@ -24,11 +24,13 @@ const E2E = [
   'test/verify/verify.test.ts',
 ];
 
-/** The one quick deploy mostly waits, so it starts first and the other files run meanwhile. */
-class DeployFirst extends BaseSequencer {
+/** These mostly wait, so they start first and the other files run meanwhile. */
+const WAITING =
+  /\/(acceptance|five-flags|google-terms|jobs|term|soak|main-job|workflow)\.test\.ts$/;
+
+class WaitingFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number =>
-      moduleId.endsWith('/five-flags.test.ts') ? 0 : 1;
+    const rank = ({ moduleId }: TestSpecification): number => (WAITING.test(moduleId) ? 0 : 1);
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
@@ -42,9 +44,9 @@ export default defineConfig({
     testTimeout: 1_800_000,
     hookTimeout: 1_800_000,
     // Deploys mostly wait on the provider's 3 s pause after each IAM write.
-    maxWorkers: 3,
+    maxWorkers: 4,
     maxConcurrency: 4,
-    sequence: { sequencer: DeployFirst },
+    sequence: { sequencer: WaitingFirst },
     projects: [
       {
         extends: true,

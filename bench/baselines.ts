@@ -13,7 +13,7 @@ const FIVE_GRANTS = [
   ['roles/storage.admin', ADMIN],
 ];
 
-/** A lean cdktf app: it loads only the resources that it uses, as docs/constructs.md advises. */
+/** A lean cdktf app: it loads only the resources that it uses, as docs/reference/constructs.md advises. */
 export function cdktfApp(nodeModules: string, buckets: number): string {
   return `const load = require('node:module').createRequire(${JSON.stringify(`${nodeModules}/`)});
 const { App, TerraformStack } = load('cdktf');

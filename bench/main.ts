@@ -1,5 +1,5 @@
-// npm run bench [-- synth diagnose deploy course large-course usage] [--runs N] [--students N]
-// Prints Markdown, for docs/performance.md.
+// npm run bench [-- synth diagnose deploy course large-course usage copied] [--runs N] [--students N]
+// Prints Markdown, for docs/reference/performance.md.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -15,6 +15,7 @@ import {
   STATE_BUCKET,
   TPU,
 } from './baselines.js';
+import { measureComparison, measureUsage } from './listings.js';
 import {
   type Contender,
   type Files,
@@ -24,7 +25,6 @@ import {
   ourDeploy,
   plainTerraform,
 } from './measure.js';
-import { measureUsage } from './usage.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -170,6 +170,15 @@ const PARTS: Readonly<Record<string, () => Promise<void>>> = {
       await usage(200_000),
       'ours, 20,000 objects',
       await usage(20_000),
+    );
+  },
+
+  async copied() {
+    row(
+      'compare two buckets of 200,000 objects',
+      await measureComparison(200_000),
+      'ours, 20,000 objects',
+      await measureComparison(20_000),
     );
   },
 

@@ -21,7 +21,7 @@ export function prose(tag: string, sentences: string): HTMLElement {
   return element(tag, ...parts.map((part, i) => (i % 2 === 1 ? element('code', part) : part)));
 }
 
-export function problemText({ message, fix }: Problem): HTMLElement {
+export function problemText({ message, fix }: Pick<Problem, 'message' | 'fix'>): HTMLElement {
   return element('p', `${message} ${fix}`);
 }
 

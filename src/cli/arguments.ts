@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Options } from 'yargs';
+import { groupBy } from '../model/collections.js';
 import { badInput, InputError, type Problem, quote } from '../model/problem.js';
-import { camelCase, nearest } from '../model/words.js';
+import { nearest } from '../model/words.js';
 import { type Command, COMMANDS } from './commands.js';
 
 const nameOf = ({ usage }: Command): string => usage.replace(/ .*/, '');
@@ -14,9 +14,6 @@ interface Invocation {
 }
 
 export async function parseArguments(argv: readonly string[]): Promise<Invocation> {
-  const plain = plainInvocation(argv);
-  if (plain) return plain;
-
   const { default: yargs } = await import('yargs');
   const { version } = JSON.parse(readFileSync(join(__dirname, '../../package.json'), 'utf8')) as {
     version: string;
@@ -25,9 +22,7 @@ export async function parseArguments(argv: readonly string[]): Promise<Invocatio
 
   const parser = yargs([...argv])
     .scriptName('tpu-bucket')
-    .usage(
-      'Cloud Storage buckets that a TPU job can use on the first try.\n\nUsage: $0 <command> [options]',
-    )
+    .usage(overview())
     .parserConfiguration({
       'greedy-arrays': false,
       'dot-notation': false,
@@ -46,13 +41,15 @@ export async function parseArguments(argv: readonly string[]): Promise<Invocatio
   for (const command of COMMANDS) {
     parser.command(
       command.usage,
-      command.summary,
+      // The overview lists the commands itself, because yargs can't group them.
+      false,
       (builder) => {
         for (const [name, describe] of Object.entries(command.positionals ?? {}))
           builder.positional(name, { type: 'string', describe });
-        if (command.example !== undefined)
-          builder.epilogue(`Example:\n  tpu-bucket ${command.example}`);
-        return builder.options(command.options);
+        return builder
+          .usage(`$0 ${command.usage}\n\n${command.summary}.`)
+          .epilogue(`Example:\n  tpu-bucket ${command.example}`)
+          .options(command.options);
       },
       (options) => {
         chosen = { command, options };
@@ -65,35 +62,18 @@ export async function parseArguments(argv: readonly string[]): Promise<Invocatio
   return chosen;
 }
 
-/** yargs takes a tenth of a second to load, so a command written the plain way goes without it. */
-function plainInvocation([name, ...words]: readonly string[]): Invocation | undefined {
-  const command = COMMANDS.find((each) => nameOf(each) === name);
-  if (command === undefined || /<|\.\./.test(command.usage)) return undefined;
-  const options: Record<string, unknown> = {};
-  const positionals = Object.keys(command.positionals ?? {});
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    const isFlag = word.startsWith('--');
-    const key = isFlag ? word.slice(2) : (positionals.shift() ?? '');
-    const { type, array, choices }: Pick<Options, 'array' | 'choices'> & { type?: string } = isFlag
-      ? (command.options[key] ?? {})
-      : { type: key && 'string' };
-    const value = type === 'boolean' || (isFlag ? words.shift() : word);
-    const isPlain = value === true || /^(?!-.|(true|false)$)\S/.test(value ?? '');
-    const isAllowed = (choices?.includes(value) ?? true) && !key.startsWith('no-');
-    if (!type || array || !isPlain || !isAllowed || key in options) return undefined;
-    options[key] = value;
-  }
-  if (
-    Object.entries(command.options).some(
-      ([key, { demandOption }]) => demandOption && !(key in options),
-    )
-  )
-    return undefined;
-  const camelCased = Object.entries(options).map(([key, value]) => [
-    camelCase(key.replaceAll('-', '_')),
-    value,
-  ]);
-  return { command, options: Object.fromEntries(camelCased) };
+function overview(): string {
+  const tasks = [...groupBy(COMMANDS, ({ task }) => task)].map(([task, commands]) =>
+    [`${task}:`, ...commands.map((each) => `$0 ${nameOf(each).padEnd(10)}${each.summary}`)].join(
+      '\n',
+    ),
+  );
+  return [
+    'Cloud Storage buckets that a TPU job can use on the first try.',
+    'Usage: $0 <command> [options]',
+    ...tasks,
+    'Run "$0 <command> --help" for its options and an example.',
+  ].join('\n\n');
 }
 
 /** What yargs lets through: repeats, empty values, `--no-out`, and `--flag=yes`, which it reads as off. */
@@ -108,7 +88,7 @@ function flagFaults(
       return argv
         .filter((word) => word.startsWith(`--${name}=`) && !/=(true|false)$/.test(word))
         .map((word) => ({
-          message: `${quote(word)} gives a value to a switch.`,
+          message: `${quote(word)} gives a value to a flag that takes none.`,
           fix: `Write --${name}, or leave it out.`,
         }));
     }

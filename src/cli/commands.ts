@@ -8,7 +8,9 @@ export interface Command {
   readonly summary: string;
   readonly positionals?: Readonly<Record<string, string>>;
   readonly options: Readonly<Record<string, Options>>;
-  readonly example?: string;
+  /** The heading that `--help` lists it under. */
+  readonly task: 'Get started' | 'Deploy' | 'Check and fix access' | 'Run a course';
+  readonly example: string;
   /** The command takes the flags in camelCase. */
   load(): Promise<(options: never, terminal: Terminal) => Result | Promise<Result>>;
 }
@@ -35,7 +37,7 @@ const choice = (describe: string, choices: readonly string[]): Options => ({
 
 const CONFIG = {
   config: text('The config file [default: tpu-bucket.yaml]'),
-  env: text("One of the config's environments"),
+  env: text('The environment to use, if the config has any'),
 };
 const SOURCE = {
   ...CONFIG,
@@ -56,19 +58,22 @@ const BUCKET_FLAGS = {
 const DATA_LOSS = { 'allow-data-loss': repeatable("Let the plan delete this bucket's objects") };
 const GUARDS = {
   ...DATA_LOSS,
-  'allow-removals': flag('Let the plan remove much of a class, or its teams'),
-  'allow-handover': flag('Let the plan give a home that holds files to new people'),
+  'allow-removals': flag('Let the plan remove over a third of a class, or all its teams'),
+  'allow-handover': flag("Let the plan give a student's or team's files to new people"),
 };
 const YES = { yes: { ...flag('Go ahead without asking'), alias: 'y' } };
 
 export const COMMANDS: readonly Command[] = [
   {
     usage: 'init [dir]',
-    summary: 'Write a folder ready for an infra repo or a course',
+    task: 'Get started',
+    summary: 'Write a config, for a TPU job or for a course',
     positionals: { dir: 'The folder [default: this one]' },
     options: {
       ...BUCKET_FLAGS,
-      'runs-on': choice('Write data and checkpoint buckets for a job that runs there', [
+      location: repeatable("Your TPU's zone, or a region. Each region gets buckets and an account"),
+      bare: flag('Leave out the cdktf app and the GitHub workflow'),
+      'runs-on': choice('Where your job runs. Adds a data bucket and a checkpoint bucket for it', [
         'tpu-vm',
         'gke',
         'vertex',
@@ -77,17 +82,21 @@ export const COMMANDS: readonly Command[] = [
       ]),
       course: flag('Set up a course: --bucket is its bucket, and each --user is staff'),
       roster: text("The course's class list; implies --course [default: roster.csv]"),
-      domain: text("Completes the roster's bare logins"),
+      domain: text("The domain to add to the roster's logins that have no @"),
+      timezone: text("The time zone of the course's deadlines, such as America/Chicago"),
       state: text('gs://BUCKET/PREFIX for the Terraform state [default: a local file]'),
       package: text(
         'Where npm gets tpu-bucket: a version, git URL or file [default: a copy of this one]',
       ),
     },
+    example:
+      'init my-buckets --runs-on tpu-vm --project my-project --bucket my-run --location us-east5-b --user me@example.com',
     load: async () => (await import('../commands/init/command.js')).init,
   },
   {
     usage: 'synth',
-    summary: 'Write the Terraform for the config, or for one bucket given as flags',
+    task: 'Deploy',
+    summary: 'Write the Terraform files, without deploying',
     options: {
       ...SOURCE,
       out: text('Where to write [default: cdktf.out]'),
@@ -105,54 +114,80 @@ export const COMMANDS: readonly Command[] = [
     load: async () => (await import('../commands/synth/command.js')).synth,
   },
   {
+    usage: 'doctor',
+    task: 'Get started',
+    summary: 'Check your tools, sign-in and project, and change nothing',
+    options: { ...SOURCE, ...JSON_OUTPUT },
+    example: 'doctor',
+    load: async () => (await import('../commands/doctor/command.js')).doctor,
+  },
+  {
     usage: 'plan',
+    task: 'Deploy',
     summary: 'Show what a deploy would change',
     options: {
       ...SOURCE,
-      from: text('Check any plan instead: the output of "terraform show -json"'),
+      from: text('Read a saved plan: the output of "terraform show -json" or of "plan --json"'),
       format: choice('Text (default), or a table for a pull request', ['text', 'markdown']),
       ...without('lock', 'Write nothing, not even the lock on the state'),
       check: flag('Exit 1 if changes are pending'),
       ...JSON_OUTPUT,
       ...GUARDS,
     },
+    example: 'plan --format markdown',
     load: async () => (await import('../commands/deploy/command.js')).plan,
   },
   {
     usage: 'deploy',
+    task: 'Deploy',
     summary: 'Create or update the buckets and their access',
-    options: { ...SOURCE, ...YES, ...GUARDS, ...BUCKET_FLAGS },
+    options: {
+      ...SOURCE,
+      ...YES,
+      approved: text(
+        'A file from "plan --json". Deploy without asking, and do no more than that plan',
+      ),
+      ...GUARDS,
+      ...BUCKET_FLAGS,
+    },
     example:
       'deploy --project my-project --bucket my-data --location us-central1-a --user me@example.com --tpu-service-account tpu-vm',
     load: async () => (await import('../commands/deploy/command.js')).deploy,
   },
   {
     usage: 'destroy',
+    task: 'Deploy',
     summary: 'Remove everything that deploy made',
     options: { ...SOURCE, ...YES, ...GUARDS },
+    example: 'destroy --allow-data-loss my-data',
     load: async () => (await import('../commands/deploy/command.js')).destroy,
   },
   {
     usage: 'adopt <buckets..>',
-    summary: 'Add live buckets to the config, as they are',
+    task: 'Get started',
+    summary: 'Add existing buckets to the config, without changing them',
     positionals: { buckets: 'gs://NAME, one or several' },
     options: {
       ...CONFIG,
       project: text("The buckets' project [default: the config's]"),
-      grants: flag('Take in their grants too'),
+      grants: flag('Add their grants to the config too'),
     },
+    example: 'adopt gs://old-data --grants --project my-project',
     load: async () => (await import('../commands/adopt/command.js')).adopt,
   },
   {
     usage: 'explain',
-    summary: 'Show who can do what, and what it costs, offline',
+    task: 'Check and fix access',
+    summary: 'Show who can do what, and what it costs',
     options: {
       ...SOURCE,
+      live: flag('Read the access from Google instead of from the config'),
+      format: choice('With --live: text (default), or CSV', ['text', 'csv']),
       who: text('Answer for one identity'),
       path: text('Answer for one gs:// path'),
       size: text('The size of the data, such as 500GB or 2TiB [default: 100GiB]'),
       'checkpoint-size': text('The size of one checkpoint [default: 10GiB]'),
-      'checkpoints-per-day': text('How often one is overwritten or deleted [default: 24]'),
+      'checkpoints-per-day': text('How many checkpoints the job saves a day [default: 24]'),
       ...JSON_OUTPUT,
     },
     example: 'explain --who tpu-vm --path gs://my-data/checkpoints/',
@@ -160,19 +195,22 @@ export const COMMANDS: readonly Command[] = [
   },
   {
     usage: 'verify',
-    summary: 'Compare the live buckets with the config, and try them',
+    task: 'Check and fix access',
+    summary: 'Compare the buckets with the config, and test reading and writing',
     options: {
       ...SOURCE,
-      as: text("Try them as the job's service account, such as sa:trainer [default: as you]"),
+      as: text("Test as the job's service account, such as sa:trainer [default: as you]"),
       wait: flag('Keep trying while grants spread, for up to 10 minutes'),
-      ...without('probe', 'Only read: write no probe object'),
+      ...without('probe', "Don't write a test object"),
       ...JSON_OUTPUT,
     },
+    example: 'verify --as sa:trainer --wait',
     load: async () => (await import('../commands/verify/command.js')).verify,
   },
   {
     usage: 'connect',
-    summary: 'Print what a job needs to use the buckets, offline',
+    task: 'Get started',
+    summary: 'Print the commands, manifests or paths that a job needs',
     options: {
       ...SOURCE,
       to: {
@@ -186,7 +224,7 @@ export const COMMANDS: readonly Command[] = [
       },
       region: text('Where the job runs: a region or a zone'),
       who: text('What the job runs as, such as sa:trainer or gke:NAMESPACE/ACCOUNT'),
-      bucket: repeatable('The bucket to use, where several could serve'),
+      bucket: repeatable('The bucket to use, if several have the same purpose'),
       ...JSON_OUTPUT,
     },
     example: 'connect --to gke | kubectl apply -f -',
@@ -194,19 +232,22 @@ export const COMMANDS: readonly Command[] = [
   },
   {
     usage: 'diagnose [file]',
-    summary: 'Find the cause and fix of an error, in pasted text, a log or a notebook',
+    task: 'Check and fix access',
+    summary: 'Find the cause and fix of an error in a log or a notebook',
     positionals: { file: 'The file [default: standard input]' },
     options: {
       ...JSON_OUTPUT,
       fix: flag('Add the missing grant to the config'),
-      who: text('With --fix: the identity to grant to, so that nothing is asked'),
+      who: text('With --fix: the identity to grant to. Skips the question'),
       bucket: text('With --fix: the bucket, where the error does not name it'),
       ...CONFIG,
     },
+    example: 'diagnose error.txt --fix',
     load: async () => (await import('../commands/diagnose/command.js')).diagnose,
   },
   {
     usage: 'handout',
+    task: 'Run a course',
     summary: 'Give each person their paths and a first notebook cell',
     options: {
       ...SOURCE,
@@ -217,31 +258,36 @@ export const COMMANDS: readonly Command[] = [
       ]),
       ...JSON_OUTPUT,
     },
+    example: 'handout --format ipynb > handout.ipynb',
     load: async () => (await import('../commands/handout/command.js')).handout,
   },
   {
     usage: 'roster [file]',
-    summary: 'Show the students that deploy will read, and each row that is skipped',
+    task: 'Run a course',
+    summary: 'Show who the class list enrols, and each row that is skipped',
     positionals: { file: "An export, a workbook or a typed list [default: the config's]" },
     options: {
       ...CONFIG,
-      domain: text('Completes bare logins'),
+      domain: text('The domain to add to logins that have no @'),
       column: text('The column of addresses: its header or number'),
       'team-column': text('The column of teams, or "none"'),
-      'rewrite-domain': repeatable('OLD=NEW, for the addresses'),
+      'rewrite-domain': repeatable('OLD=NEW. Replaces a domain in the addresses'),
       ...JSON_OUTPUT,
     },
+    example: 'roster class.csv --domain example.edu',
     load: async () => (await import('../commands/roster.js')).roster,
   },
   {
     usage: 'collect [path]',
-    summary: "Download each student's work, and list who is on time, late or missing",
+    task: 'Run a course',
+    summary: "Download students' work, and list who is late or missing",
     positionals: { path: 'A file or folder inside each home [default: every home, whole]' },
     options: {
       ...SOURCE,
       out: { ...text('The folder to download to'), demandOption: true },
       due: text('"YYYY-MM-DD HH:MM", in the time zone of the course'),
       teams: flag("Collect from the teams' homes"),
+      who: text('Collect one student or team again, replacing their earlier result'),
       ...YES,
       ...JSON_OUTPUT,
     },
@@ -250,12 +296,14 @@ export const COMMANDS: readonly Command[] = [
   },
   {
     usage: 'usage',
+    task: 'Run a course',
     summary: 'Show what each student, team or prefix stores, and what it costs',
     options: {
       ...SOURCE,
-      over: text('Exit 1 if any holds more than this, such as 50GB'),
+      over: text('Exit 1 if anyone stores more than this, such as 50GB'),
       ...JSON_OUTPUT,
     },
+    example: 'usage --over 50GB',
     load: async () => (await import('../commands/usage/command.js')).usage,
   },
 ];

@@ -1,7 +1,13 @@
 #!/usr/bin/env node
 import { isatty } from 'node:tty';
 import type { Prompts, Terminal } from '../commands/command.js';
-import { formatProblem, InputError, OperationError, ProblemError } from '../model/problem.js';
+import {
+  formatProblem,
+  InputError,
+  OperationError,
+  ProblemError,
+  visibleLines,
+} from '../model/problem.js';
 import { count } from '../model/words.js';
 import { parseArguments } from './arguments.js';
 
@@ -9,23 +15,36 @@ const MOST_FAULTS_SHOWN = 200;
 
 const output = process.stderr;
 
-async function answered<T>(
-  asking: (clack: typeof import('@clack/prompts')) => Promise<T>,
-): Promise<Exclude<T, symbol>> {
-  const answer = await asking(await import('@clack/prompts'));
+type Asking<T> = (
+  clack: typeof import('@clack/prompts'),
+  common: { output: typeof output; signal: AbortSignal },
+) => Promise<T>;
+
+/** After Ctrl-Z and "fg", Node no longer reads the answer, so the question is asked again. */
+async function asked<T>(asking: Asking<T>): Promise<T> {
+  const clack = await import('@clack/prompts');
+  const resumed = new AbortController();
+  const abort = (): unknown => setImmediate(() => resumed.abort());
+  process.once('SIGCONT', abort);
+  const answer = await asking(clack, { output, signal: resumed.signal });
+  process.off('SIGCONT', abort);
+  return resumed.signal.aborted ? asked(asking) : answer;
+}
+
+async function answered<T>(asking: Asking<T>): Promise<Exclude<T, symbol>> {
+  const answer = await asked(asking);
   if (typeof answer === 'symbol') throw new OperationError('Cancelled. Nothing was changed.');
   return answer as Exclude<T, symbol>;
 }
 
 const PROMPTS: Prompts = {
-  async confirm(message) {
-    const { confirm } = await import('@clack/prompts');
-    return (await confirm({ message, initialValue: false, output })) === true;
-  },
-  ask: (question) => answered(({ text }) => text({ ...question, output })),
+  confirm: async (message) =>
+    (await asked(({ confirm }, common) => confirm({ ...common, message, initialValue: false }))) ===
+    true,
+  ask: (question) => answered(({ text }, common) => text({ ...common, ...question })),
   choose(message, labels) {
     const options = labels.map((label, value) => ({ label, value }));
-    return answered(({ select }) => select({ message, options, output }));
+    return answered(({ select }, common) => select({ ...common, message, options }));
   },
 };
 
@@ -39,7 +58,7 @@ async function main(): Promise<number> {
   const { command, options } = await parseArguments(process.argv.slice(2));
   if (command === undefined) return 0;
   const { text, json, hasFailed, error } = await (await command.load())(options as never, terminal);
-  if (options.json) terminal.print(JSON.stringify(json, null, 2));
+  if (options.json) terminal.print(visibleLines(JSON.stringify(json, null, 2)));
   else if (text !== '') terminal.print(text);
   if (error !== undefined) throw error;
   return hasFailed ? 1 : 0;
@@ -49,7 +68,8 @@ function exitCodeAfter(error: unknown): number {
   const { tell } = terminal;
   if (error instanceof ProblemError) {
     const { faults } = error;
-    for (const fault of faults.slice(0, MOST_FAULTS_SHOWN)) tell(`error: ${formatProblem(fault)}`);
+    for (const fault of faults.slice(0, MOST_FAULTS_SHOWN))
+      tell(visibleLines(`error: ${formatProblem(fault)}`));
     if (faults.length > MOST_FAULTS_SHOWN)
       tell(`…and ${count(faults.length - MOST_FAULTS_SHOWN, 'more fault')}.`);
   } else if (error instanceof Error && 'syscall' in error) {
@@ -65,6 +85,8 @@ function exitCodeAfter(error: unknown): number {
 // A reader that has gone, as with "| head", must not stop Terraform halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
+// A command that never reaches its end has failed.
+process.exitCode = 1;
 void main()
   .catch(exitCodeAfter)
   .then((code) => {

@@ -131,7 +131,7 @@ function wholeClass(
   ]);
   const teams = course.teams.length > 0 ? ` and ${count(course.teams.length, 'team')}` : '';
   const text = linesOf(
-    `${count(students.length, 'student')}${teams}, as ${config.file} has them`,
+    `${count(students.length, 'student')}${teams} will be enrolled`,
     table(rows, '  '),
     skippedText(skipped, lineOf),
     read.map((each) => `${each.file}: ${columnsOf(each).join(', ') || 'a typed list'}`),

@@ -1,5 +1,6 @@
 // The cdktf app that `init` writes.
 import { STACK_NAME } from '../io/terraform/layout.js';
+import { digest } from '../model/address.js';
 import { oneLineJson } from '../model/problem.js';
 
 export const STACK_FILE = 'stacks/main.ts';
@@ -29,8 +30,13 @@ try {
 `;
 }
 
-/** Whether it is still as written, but for comments and layout. */
+/**
+ * The digest of every template that a release has written. Users' folders hold those, so a changed
+ * template adds a digest here and never replaces one.
+ */
+const RELEASED_TEMPLATES = ['27027b07d55e'];
+
+/** Returns whether the code is still as `init` wrote it, but for comments and layout. */
 export function isUnextended(code: string): boolean {
-  const bare = (text: string): string => text.replace(/^\s*\/\/.*|[\s;'"]/gm, '');
-  return bare(code) === bare(starterApp(''));
+  return RELEASED_TEMPLATES.includes(digest(code.replace(/^\s*\/\/.*|[\s;'"]/gm, '')));
 }

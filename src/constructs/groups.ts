@@ -80,7 +80,7 @@ export class Fleet extends RegionalGroup {
   }
 }
 
-/** `roster` and `teamRoster` are relative to the working directory. */
+/** `roster`, `teamRoster` and `accounts` are relative to the working directory. */
 export interface CourseProps extends CourseInput<Who>, ProviderProps {}
 
 export interface CourseStudent {

@@ -14,6 +14,7 @@ import {
   Token,
 } from 'cdktf';
 import type { Construct } from 'constructs';
+import { keptMarkers } from '../io/terraform/layout.js';
 import { cacheName, resourceName, TYPE } from '../model/address.js';
 import type { Bucket } from '../model/bucket/bucket.js';
 import { providerRule } from '../model/bucket/lifecycle.js';
@@ -35,7 +36,7 @@ export function addBucketResource(site: Site): StorageBucket | undefined {
   const name = resourceName(bucket.key);
   const address = `${TYPE.bucket}.${name}`;
   if (bucket.manage === 'grants') {
-    // If the state still holds the bucket, this lets go of it where Terraform would delete it.
+    // If the state still holds the bucket, this removes it from the state, so that Terraform doesn't delete it.
     new RawBlocks(scope, 'release', {
       removed: [{ from: address, lifecycle: { destroy: false } }],
     });
@@ -69,6 +70,12 @@ export function addBucketResource(site: Site): StorageBucket | undefined {
   // A reference fixes the name that the resource has at that time.
   addCaches(site, named(name, resource));
   return resource;
+}
+
+/** Has the state remember that the bucket is protected or imported, for when its code is gone. */
+export function addKeptMarker({ scope, bucket, provider }: Site): void {
+  const data = keptMarkers(bucket, provider?.fqn);
+  if (Object.keys(data).length > 0) new RawBlocks(scope, 'kept', { data });
 }
 
 function addCaches({ scope, bucket, provider }: Site, resource: StorageBucket): void {
@@ -132,7 +139,7 @@ function keyGrant(site: Site, cryptoKeyId: string): KmsCryptoKeyIamMember {
   const name = sharedName(site, parts, (token) => expressionOf(scope, token) ?? bucket.key);
   const old = sharedName(site, parts);
   if (old !== name) {
-    // The first release gave each bucket a twin. One is carried over, and the others are let go.
+    // The first release gave each bucket a twin. One is carried over, and the others are removed from the state.
     const [from, to] = [old, name].map((one) => `${TYPE.keyMember}.${one}`);
     const isFirst = TerraformStack.of(scope).node.tryFindChild(name) === undefined;
     new RawBlocks(

@@ -15,7 +15,7 @@ import { ENV_VARIABLE, loadConfig } from '../io/config/load.js';
 import {
   backendArguments,
   backendFrom,
-  type Guards,
+  type ProtectedBuckets,
   GUARDS_OUTPUT,
   keptOf,
   requirementsOf,
@@ -49,6 +49,12 @@ export class DeploymentStack extends TerraformStack {
   ) {
     super(scope, id);
     const { backend, buckets, project, impersonate } = deployment;
+    const declaring = buckets.find(({ grants }) => grants.some(({ isFromRoot }) => isFromRoot));
+    if (declaring !== undefined)
+      throw badInput(
+        `gs://${declaring.name} has "moduleGrants", which only a module's root can give.`,
+        'Run "tpu-bucket synth --format module --out FOLDER". To deploy the config itself, move those identities up to the bucket\'s own keys.',
+      );
     if (backend.type === 'local') new LocalBackend(this, { path: String(backend.settings.path) });
     else new AnyBackend(this, backend, impersonate);
     this.provider = new GoogleProvider(this, 'google', {
@@ -73,7 +79,7 @@ export class DeploymentStack extends TerraformStack {
     for (const bucket of buckets)
       this.buckets.set(
         bucket.name,
-        new TrainingBucket(this, `gs ${bucket.name}`, new ResolvedBucket(bucket)),
+        new TrainingBucket(this, `gs ${bucket.name}`, new ResolvedBucket(bucket, {}, true)),
       );
     this.addOutputs(buckets);
   }
@@ -122,7 +128,10 @@ export class DeploymentStack extends TerraformStack {
   override toTerraform(): unknown {
     const terraform = super.toTerraform() as TerraformJson;
     const [kept, code] = [keptOf(this.deployment.buckets), this.changedInCode?.(terraform) ?? []];
-    const guards: Guards = { ...(kept && { kept }), ...(code.length > 0 && { code: code.sort() }) };
+    const guards: ProtectedBuckets = {
+      ...(kept && { kept }),
+      ...(code.length > 0 && { code: code.sort() }),
+    };
     if (Object.keys(guards).length === 0) return terraform;
     const output = { description: 'What "tpu-bucket deploy" refuses to delete.', value: guards };
     return { ...terraform, output: { ...terraform.output, [GUARDS_OUTPUT]: output } };

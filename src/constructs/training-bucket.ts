@@ -24,7 +24,7 @@ import { expressionOf } from './expressions.js';
 import { type AccessGrant, Grantable, type GrantOptions, type IGrantTarget } from './grantable.js';
 import { checkHost, noteForCli } from './host.js';
 import type { Who } from './identity.js';
-import { addBucketResource, type ProviderProps, ruleBlocks } from './resources.js';
+import { addBucketResource, addKeptMarker, type ProviderProps, ruleBlocks } from './resources.js';
 import { Validator } from './validated.js';
 
 export interface TrainingBucketProps extends BucketInput<Who>, ProviderProps {}
@@ -67,6 +67,8 @@ export class ResolvedBucket {
   constructor(
     readonly model: Bucket,
     readonly wiring: ProviderProps = {},
+    /** A config's stack lists the buckets that it keeps in an output. */
+    readonly isOfConfig = false,
   ) {}
 }
 
@@ -134,6 +136,7 @@ export class TrainingBucket extends Grantable implements ITrainingBucket {
       dependsOn: wiring.dependsOn,
     };
     this.ownResource = addBucketResource(site);
+    if (!(given instanceof ResolvedBucket && given.isOfConfig)) addKeptMarker(site);
     this.access = new AccessResources(site, this.ownResource);
     this.linkLogBuckets();
     // These wait for synthesis, when every grant is in.
@@ -151,7 +154,7 @@ export class TrainingBucket extends Grantable implements ITrainingBucket {
   get resource(): StorageBucket {
     if (this.ownResource !== undefined) return this.ownResource;
     throw new Error(
-      `${this.node.path} only adds grants to ${this.url}, so it has no resource. Use manage: 'import' to take the bucket over.`,
+      `${this.node.path} only adds grants to ${this.url}, so it has no resource. Use manage: 'import' to import the bucket.`,
     );
   }
 

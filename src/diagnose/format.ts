@@ -19,11 +19,13 @@ const FIELDS = ['cause', 'principal', 'permission', 'bucket', 'object'] as const
 /** The steps and findings as plain text, with whatever is to be copied indented. */
 export function formatFix(steps: readonly Step[], findings: readonly NotebookFinding[]): string {
   return [
-    ...steps.map(({ instruction, text }) =>
-      text === null ? instruction : `${instruction}\n${text.replace(/^/gm, '    ')}`,
-    ),
-    ...findings.map(formatFinding),
+    ...steps.map(formatStep),
+    ...findings.flatMap((finding) => [formatFinding(finding), ...finding.steps.map(formatStep)]),
   ].join('\n\n');
+}
+
+function formatStep({ instruction, text }: Step): string {
+  return text === null ? instruction : `${instruction}\n${text.replace(/^/gm, '    ')}`;
 }
 
 export function formatFinding(finding: NotebookFinding): string {

@@ -1,5 +1,11 @@
 import type { Cause } from './advice/causes.js';
-import { failedOtherwise, isTentative, madeProgress, wentOn } from './context/outcome.js';
+import {
+  failedOtherwise,
+  isAnnounced,
+  isTentative,
+  madeProgress,
+  wentOn,
+} from './context/outcome.js';
 import type { Records, Span } from './context/records.js';
 import { isSpokenBy } from './context/speaker.js';
 import { memberEndingAt } from './names.js';
@@ -43,7 +49,7 @@ export function isAtLeast(strength: (typeof STRENGTHS)[number], match: Found): b
 /** The last few places where each sign shows, last first. */
 export function findMatches(records: Records, endsLog: boolean): Match[] {
   const matches: Match[] = [];
-  for (const cause of Object.keys(SIGNS) as Cause[]) {
+  for (const cause of Object.keys(SIGNS) as (keyof typeof SIGNS)[]) {
     for (const sign of SIGNS[cause]) {
       const all = [...records.text.letters.matchAll(sign.pattern)];
       let kept = 0;
@@ -56,8 +62,9 @@ export function findMatches(records: Records, endsLog: boolean): Match[] {
       }
     }
   }
-  const isWarning = (match: Match): number => Number(!isAtLeast('step', match));
-  return matches.sort((a, b) => isWarning(a) - isWarning(b) || b.start - a.start);
+  // A warning counts only if there is no error, and a bare failure only if there is nothing else.
+  const weight = (match: Match): number => Math.min(rank(match), STRENGTHS.indexOf('step'));
+  return matches.sort((a, b) => weight(b) - weight(a) || b.start - a.start);
 }
 
 function fits(match: Found, records: Records): boolean {
@@ -67,6 +74,7 @@ function fits(match: Found, records: Records): boolean {
   if (sign.needs && records.breakBetween(start + 1, end - 1) && !isAtLeast('decisive', match))
     return false;
   if (sign.needs && !isSpokenBy(sign.needs, match, records)) return false;
+  if (sign.isProse && !isOneSentence(match, records)) return false;
   if (SOURCE_LINE.test(text.spaced(records.lineOf(match).start, start + 1))) return false;
   if (sign.needs === 'storage' && TOKEN_ATTEMPT.test(text.before(start, 300))) return false;
   if (cause === 'missing-permission' && sign.strength === 'status') {
@@ -79,6 +87,16 @@ function fits(match: Found, records: Records): boolean {
   return afterAddress === undefined || memberEndingAt(text, end - afterAddress.length) !== null;
 }
 
+/** Whether the words belong together, and are not the end of one line and the start of the next. */
+function isOneSentence(match: Found, records: Records): boolean {
+  const { text } = records;
+  const end = match.end + (match.groups.path?.length ?? 0);
+  if (text.hasSpaceBetween(match.end, end)) return false;
+  return (
+    isAnnounced(match, records) || !text.spansLines(match.start, end + Number(end > match.end))
+  );
+}
+
 /** Whether what looks like a status is part of a longer number, a time or a path. */
 function cutsNumber({ start, end }: Span, text: FlatText): boolean {
   return (
@@ -89,9 +107,10 @@ function cutsNumber({ start, end }: Span, text: FlatText): boolean {
 
 function withOutcome(found: Found, records: Records, endsLog: boolean): Match {
   const end = records.text.letters.length;
-  const isTransient = TRANSIENT.includes(found.cause);
-  const isWarning = !isAtLeast('step', found);
-  if (!isWarning && !isTentative(found, records)) {
+  const isTransient = TRANSIENT.includes(found.cause) || found.sign.strength === 'failure';
+  const isWarning = found.sign.strength === 'warning';
+  const isRemark = found.sign.isProse && !isAnnounced(found, records);
+  if (!isWarning && !isRemark && !isTentative(found, records)) {
     const isPassed =
       isTransient &&
       endsLog &&
@@ -112,5 +131,7 @@ function withOutcome(found: Found, records: Records, endsLog: boolean): Match {
 
 function isFreshStart(message: Span, records: Records): boolean {
   const { start, end } = records.lineOf(message);
-  return !/error|exception|fail/.test(records.text.letters.slice(start, end));
+  const line = records.text.letters.slice(start, end);
+  const isAboutResuming = /checkpoint|scratch/.test(line) || isTentative(message, records);
+  return isAboutResuming && !/error|exception|fail/.test(line);
 }

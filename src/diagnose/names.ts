@@ -2,23 +2,33 @@ import { isEmail, memberOfAddress } from '../model/access/email.js';
 import type { FlatText } from './text/flat.js';
 
 export interface BucketPath {
-  /** Null where a placeholder stands in its place. */
+  /** Null where a placeholder, a mask or anything else that is not a valid name stands. */
   readonly bucket: string | null;
   readonly object: string | null;
   /** `unfilled` was meant to be replaced. `generic` may also be how a report hides the real name. */
   readonly placeholder?: 'unfilled' | 'generic';
 }
 
+const SHORTEST_BUCKET = 3;
 const LONGEST_BUCKET = 222;
 const LONGEST_OBJECT = 1024;
 const LONGEST_LOCAL_PART = 64;
 
 // Looser than the rules for a new bucket: Google's own buckets have "google" in their names.
 const BUCKET = /^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/;
-/** Punctuation ends a name only if no more of a name follows it, as it does in "sales&marketing". */
-const ENDS_NAME = /^(?:$|[/?:"`\\]|'(?!s\b)|<\/|[,;&]\w+=|#\d|\*\*(?![\w*.-])|[)\]},;>](?![\w-]))/;
-/** What people put in place of all or part of a name. */
-const MASK = /x{3}|_{3}|redacted|\.\./i;
+/** Punctuation that closes a phrase. It ends a name only at the end of a word. */
+const CLOSERS = /^[)\]}>"'`,;:.!\\]*$/;
+/** The quote that opens a name, or opens the URL or path that holds the name. */
+const OPENING_QUOTE = /(["'`]|\*\*)(?:(?:gs:\/|https?:\/|[\w.-]*)\/[^"'`*]*)?$/;
+/** The end of a JSON string or of an XML element, in text that has no spaces. */
+const ENDS_VALUE = /^[)\].']{0,3}(?:["'],["']\w+["']:|["'][}\]]+,["'{]|<\/\w{3,}>(?:<|["'.,)]*$))/;
+/** What people put in place of all or part of a name. In "xxxl", a model's size, it is no mask. */
+const MASK = /x{3}(?!x*l)|_{3}|redacted|\.\./i;
+/** All that may come before an address in its word: opening punctuation, and labels. */
+const ADDRESS_LEAD =
+  /^(?:[[({<"'`]|[bu]["']|(?:[\w.]*(?:error|exception)|forbidden|denied|40\d|user|group|serviceaccount|deleted|principal|-*member|message|desc|details|email|account)[:=(,])*$/;
+/** The start of a JSON string or of an XML element. */
+const OPENS_VALUE = /(?:["']\w+["']:["']|<(?:details|message)>)\[?$/;
 const UNFILLED =
   /^(?:[\w.-]{0,40}(?:\$\{?|\{\{?)[a-z_]|\$\(\w+\)|[<[]?(?:your|insert|replace)[\w-]{0,20}bucket|<your)/i;
 const GENERIC = /^(?:<[\w-]{3,40}>|\[[A-Z_-]{3,40}\]|[A-Z_-]{0,30}BUCKET|None\/)/;
@@ -30,7 +40,9 @@ const FOLLOWING_WORD =
 const NOT_A_NAME = /^(?:the|this|that|bucket|name|none|null|nil|project|object)$/;
 const PRECEDING_WORD = /^(?:account|user|group|principal|caller|as|for|forbidden|denied|-+)$/;
 
-/** Reads `bucket/path` from here on. Null unless the whole name is a bucket's, or a placeholder. */
+export const UNREADABLE: BucketPath = { bucket: null, object: null };
+
+/** Reads `bucket/path` from here on. Returns null for a word of prose, or one too short to be a name. */
 export function readPlace(text: FlatText, start: number): BucketPath | null {
   const placeholder = placeholderAt(text, start);
   if (placeholder !== undefined) return { bucket: null, object: null, placeholder };
@@ -40,8 +52,9 @@ export function readPlace(text: FlatText, start: number): BucketPath | null {
     end++;
   }
   const bucket = text.slice(start, end).replace(/\.$|\.storage\.googleapis\.com$/, '');
-  const isWhole = endsName(text, end) && !MASK.test(bucket);
-  if (!isWhole || !BUCKET.test(bucket) || NOT_A_NAME.test(bucket)) return null;
+  const isWhole = endsName(text, start, end);
+  if (isWhole && (bucket.length < SHORTEST_BUCKET || NOT_A_NAME.test(bucket))) return null;
+  if (!isWhole || !BUCKET.test(bucket) || MASK.test(bucket)) return UNREADABLE;
   const hasPath = text.charAt(end) === '/' && (!text.hasGapBefore(end) || text.mayBeCut(end));
   return { bucket, object: hasPath ? readObject(text, end + 1) : null };
 }
@@ -49,15 +62,35 @@ export function readPlace(text: FlatText, start: number): BucketPath | null {
 function placeholderAt(text: FlatText, start: number): BucketPath['placeholder'] {
   const isMarked = /[<[${]/.test(text.charAt(start));
   const word = isMarked ? text.slice(start, start + 60) : text.tokenAt(start, 60);
-  if (/^[^/]*(?:redacted|hidden|masked|removed|xxx)/i.test(word)) return undefined;
+  if (/^[^/]*(?:redacted|hidden|masked|removed|xxx(?!x*l))/i.test(word)) return undefined;
   if (UNFILLED.test(word)) return 'unfilled';
   return GENERIC.test(word) ? 'generic' : undefined;
 }
 
-function endsName(text: FlatText, at: number): boolean {
-  const rest = text.wordAt(at, 40);
-  if (!text.hasGapBefore(at)) return ENDS_NAME.test(rest);
-  return !(text.mayBeCut(at) && /^(?:[*…]{1,9}|[&+])\w|^\*{3}/.test(rest));
+/** Whether a real delimiter follows a name. After anything else, the name is part of a longer token. */
+function endsName(text: FlatText, start: number, end: number): boolean {
+  const rest = text.wordAt(end, LONGEST_BUCKET);
+  if (text.hasGapBefore(end))
+    return !(text.mayBeCut(end) && /^(?:[*…]{1,9}|[&+])\w|^\*{3}/.test(rest));
+  if (rest.startsWith('/') || CLOSERS.test(rest) || ENDS_VALUE.test(text.after(end, 40)))
+    return true;
+  return wordsBefore(text, start).some((lead) => {
+    const quote = OPENING_QUOTE.exec(lead)?.[1];
+    const isInUrl = /https?:\/\/|\bb\//.test(lead) && !lead.includes('gs://');
+    return (
+      (quote !== undefined && rest.startsWith(quote) && !/\w/.test(rest.charAt(quote.length))) ||
+      (isInUrl && /^[?&]\w+=/.test(text.after(end, 40))) ||
+      (/=(?:gs:\/\/.*)?$/.test(lead) && /^[,;&]\w+=/.test(text.after(end, 40)))
+    );
+  });
+}
+
+/** The start of the word around a point: as it stands, and with what wrapping may have cut off. */
+function wordsBefore(text: FlatText, at: number): string[] {
+  return [
+    text.wordBefore(at, LONGEST_OBJECT),
+    text.wordBefore(at, LONGEST_OBJECT, (gap) => text.mayBeCut(gap)),
+  ];
 }
 
 function bucketContinues(text: FlatText, start: number, at: number): boolean {
@@ -94,7 +127,7 @@ export function readObject(text: FlatText, start: number): string | null {
   }
   const path = text.slice(start, end).replace(/\.{1,3}$/, '');
   // Before a wildcard or a mask, only the folders are known.
-  return (endsName(text, end) ? path : path.slice(0, path.lastIndexOf('/') + 1)) || null;
+  return (endsName(text, start, end) ? path : path.slice(0, path.lastIndexOf('/') + 1)) || null;
 }
 
 function objectContinues(text: FlatText, at: number): boolean {
@@ -123,13 +156,17 @@ export function memberEndingAt(text: FlatText, at: number): string | null {
 function opensAddress(text: FlatText, start: number, closers: string): boolean {
   const lead = text.before(start, 12);
   if (text.charAt(start) === '-') return false;
+  if (start === 0) return true;
   if (text.hasGapBefore(start))
     return !(text.mayBeCut(start) && /[*\x7f#]$/.test(lead) && !closers.includes('*'));
   if (lead.endsWith('*')) {
     const stars = /\*+$/.exec(lead)?.[0] ?? '';
-    return closers.includes(stars) && text.startsWord(start - stars.length);
+    return closers.includes(stars) && /^\*+$/.test(text.wordBefore(start, 12));
   }
-  return /(?:^|[[(<"'`:=,]|(?:details|message)>)$/.test(lead);
+  return (
+    OPENS_VALUE.test(text.before(start, 40)) ||
+    wordsBefore(text, start).some((word) => ADDRESS_LEAD.test(word))
+  );
 }
 
 /** Whether the last word of a long line, which no message leads up to, has been joined to an address. */

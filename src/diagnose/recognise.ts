@@ -1,9 +1,11 @@
 import { canonicalPermission, leastLevel } from '../model/access/roles.js';
 import type { Cause } from './advice/causes.js';
 import type { Situation } from './advice/situations.js';
+import { clientOf } from './context/client.js';
+import type { Claim } from './context/copies.js';
 import { showsHome } from './context/homes.js';
 import { Mentions } from './context/mentions.js';
-import { isWrite } from './context/operation.js';
+import { isWrite, mountsFolder } from './context/operation.js';
 import { Records } from './context/records.js';
 import { findMatches, isAtLeast, type Match, rank, TRANSIENT } from './matches.js';
 import { type BucketPath, memberEndingAt, readPlace } from './names.js';
@@ -40,7 +42,7 @@ const FORBIDDEN: readonly Cause[] = [
   'kms-key-denied',
   'api-disabled',
   'wrong-location',
-  'unrelated',
+  'storage-unknown',
 ];
 /** Causes whose errors name no bucket, so any that is close by is something else's. */
 const NAMELESS: readonly Cause[] = [
@@ -48,7 +50,9 @@ const NAMELESS: readonly Cause[] = [
   'unshared-directory',
   'sign-in-failed',
   'invalid-name',
-  'unrelated',
+  'no-project',
+  'bad-credentials-file',
+  'missing-package',
 ];
 
 /** The last Cloud Storage error in a text, which is usually the one that ended the run. */
@@ -59,7 +63,7 @@ export function recognise(log: string): Recognised | null {
       const records = new Records(new FlatText(log.slice(Math.max(0, end - size), end)));
       const matches = findMatches(records, end === log.length);
       const last = matches.find(({ isPassed }) => !isPassed);
-      return last ? new Reading(records, matches).failureEndingIn(last) : null;
+      return last ? new ErrorReader(records, matches).failureEndingIn(last) : null;
     };
     const found = readBack(WINDOW);
     if (end <= WINDOW) return found;
@@ -69,7 +73,7 @@ export function recognise(log: string): Recognised | null {
   }
 }
 
-class Reading {
+class ErrorReader {
   private readonly text: FlatText;
   private readonly mentions: Mentions;
 
@@ -110,10 +114,13 @@ class Reading {
     const floor = earlier[other]?.end ?? 0;
     let place: BucketPath | null = null;
     if (!NAMELESS.includes(claim.cause))
-      for (const copy of copies) place ??= this.placeOf(copy, floor);
+      for (const copy of copies) place ??= this.placeOf(copy, floor, claim);
     const cause = causeAt(place, claim.cause, match);
     const bucket = place?.bucket ?? null;
     const isRefusal = cause === 'missing-permission';
+    const client = clientOf(match, this.records);
+    // Terraform locks and writes its state, even to make a plan.
+    const isState = client === 'terraform-backend';
     // A sentence reads better than the code word that follows it.
     const quoted = copies.reduce((best, copy) =>
       rank(copy) === rank(best) && copy.end - copy.start > best.end - best.start ? copy : best,
@@ -124,9 +131,11 @@ class Reading {
       bucket,
       object: place?.object ?? null,
       situation: (cause === match.cause && match.sign.situation) || null,
-      evidence: cause === 'unrelated' ? null : this.text.quote(quoted.start, quoted.end),
-      isWrite: isRefusal && copies.some((copy) => isWrite(copy, this.records)),
+      evidence: this.text.quote(quoted.start, quoted.end),
+      isWrite: isRefusal && (isState || copies.some((copy) => isWrite(copy, this.records))),
       showsHome: isRefusal && copies.some((copy) => showsHome(copy, bucket, this.records)),
+      mountsFolder: isRefusal && client === 'gcsfuse' && mountsFolder(this.records),
+      client,
       service: match.groups.service ?? null,
     };
   }
@@ -174,10 +183,10 @@ class Reading {
     return isSameError ? memberEndingAt(this.text, at) : null;
   }
 
-  private placeOf(match: Match, floor: number): BucketPath | null {
+  private placeOf(match: Match, floor: number, claim: Claim): BucketPath | null {
     const inMessage = this.placeInMessage(match, floor);
     if (inMessage?.object) return inMessage;
-    const nearby = this.mentions.placeOf(match, floor);
+    const nearby = this.mentions.placeOf(match, floor, claim);
     return inMessage === null || inMessage.bucket === nearby?.bucket ? nearby : inMessage;
   }
 
@@ -203,8 +212,6 @@ class Reading {
   }
 }
 
-type Claim = Pick<Evidence, 'cause' | 'principal' | 'permission'>;
-
 /** What a message means, given the place that it is about. */
 function causeAt(place: BucketPath | null, cause: Cause, match: Match): Cause {
   const isBare404 = cause === 'object-not-found' && !isAtLeast('stated', match);
@@ -215,7 +222,7 @@ function causeAt(place: BucketPath | null, cause: Cause, match: Match): Cause {
   if (place?.placeholder && (isMissing || (isTurnedAway && place.placeholder === 'unfilled')))
     return 'invalid-name';
   // With no path in it, it means the bucket.
-  return isBare404 && place?.object === null ? 'bucket-not-found' : cause;
+  return isBare404 && place?.bucket && place.object === null ? 'bucket-not-found' : cause;
 }
 
 /** Whether a later, vaguer error can be an earlier one that a client has raised again. */

@@ -8,13 +8,22 @@ import type { Situation } from './advice/situations.js';
 import type { Recognised } from './recognise.js';
 
 /** What a config knows, where the text can only suggest. */
-export type Setup = Pick<Deployment, 'buckets' | 'course'>;
+export type KnownConfig = Pick<Deployment, 'buckets' | 'course'>;
 
-export function refusalSituation(refusal: Recognised, setup?: Setup): Situation | null {
+export function refusalSituation(refusal: Recognised, setup?: KnownConfig): Situation | null {
   const { principal, permission, bucket: name, object } = refusal;
   if (principal === COLAB_MEMBER) return 'shared-colab-account';
   if (isProjectPermission(permission)) return 'project-permission';
   const bucket = setup?.buckets.find((each) => each.name === name);
+  const hasOwnFolder = bucket?.grants.some(({ member, folder }) => member === principal && folder);
+  const isOutside = !bucket || object === null || !privateFolderOf(bucket, object);
+  if (
+    refusal.client === 'gcsfuse' &&
+    (refusal.mountsFolder || hasOwnFolder) &&
+    isOutside &&
+    !bucket?.course
+  )
+    return 'folder-mount';
   if (isInCourse(refusal, bucket, setup)) return 'course-folder';
   if (bucket && privateFolderOf(bucket, object)) return 'private-folder';
   return asProjectMember(principal ?? '')?.shorthand === 'tpu-node' ? 'tpu-node-account' : null;
@@ -27,7 +36,7 @@ export function privateFolderOf({ grants }: Bucket, path: string | null): string
   )?.folder;
 }
 
-function isInCourse(refusal: Recognised, bucket?: Bucket, setup?: Setup): boolean {
+function isInCourse(refusal: Recognised, bucket?: Bucket, setup?: KnownConfig): boolean {
   const { principal, bucket: name, object, showsHome } = refusal;
   // Of a bucket that is someone else's, a config holds only some grants.
   if (bucket && bucket.manage !== 'grants') return bucket.course !== undefined;

@@ -1,3 +1,5 @@
+import type { Client } from './context/client.js';
+
 /** What one error says. Names are validated, and null where the text doesn't give them. */
 export interface Facts {
   /** An IAM member, such as `user:ada@example.com`. */
@@ -14,6 +16,9 @@ export interface Clues {
   readonly isWrite: boolean;
   /** It shows the path of a student's or a team's home. */
   readonly showsHome: boolean;
+  /** It shows a gcsfuse mount of one folder. */
+  readonly mountsFolder: boolean;
+  readonly client: Client | null;
   /** The API that it says to turn on. */
   readonly service: string | null;
 }

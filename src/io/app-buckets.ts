@@ -4,9 +4,10 @@ import { iamResourceOf, resourceName, TYPE } from '../model/address.js';
 import type { Bucket } from '../model/bucket/bucket.js';
 import { rulesIn } from '../model/bucket/lifecycle.js';
 import { fromArguments, SETTINGS } from '../model/bucket/settings.js';
-import { type Labels, ownRules, passedRules } from '../model/bucket/storage.js';
+import { allRules, type Labels } from '../model/bucket/storage.js';
 import { canonical, mapStrings, valueAt } from '../model/collections.js';
 import { holdsExpression, plainText } from '../model/tokens.js';
+import type { Config } from './config/load.js';
 import { resourceAt, type TerraformJson } from './terraform/layout.js';
 import { MEMBER_TYPES, type State } from './terraform/state.js';
 
@@ -18,10 +19,10 @@ export function asBuilt(noted: Bucket, json: TerraformJson, project?: string): B
   const body = mapStrings(written, plainText);
   const { storage } = bucket;
   const settings = SETTINGS.map(([key, row]) => [key, fromArguments(row, body) ?? storage[key]]);
-  const hasOtherRules =
-    canonical(rulesIn(body)) !== canonical([...ownRules(storage), ...passedRules(storage)]);
+  const hasOtherRules = canonical(rulesIn(body)) !== canonical(allRules(storage));
   const rules = {
     expire: [],
+    deleteAfterDays: undefined,
     maxOldVersions: undefined,
     abortIncompleteMultipartUploadDays: undefined,
     passThrough: { ...storage.passThrough, lifecycle_rule: body.lifecycle_rule ?? [] },
@@ -38,12 +39,16 @@ export function asBuilt(noted: Bucket, json: TerraformJson, project?: string): B
   };
 }
 
-/** With the values that the last deploy gave their tokens, and the grants that the app's own resources add. */
-export function asDeployed(
-  buckets: readonly Bucket[],
+/**
+ * A config's buckets. An app's get the values that the last deploy gave their tokens, and the grants
+ * that the app's own resources add.
+ */
+export function bucketsOn(
+  { app, deployment: { buckets } }: Config,
   state: State,
-  json: TerraformJson,
-): Bucket[] {
+): readonly Bucket[] {
+  if (app === undefined) return buckets;
+  const { json } = app;
   const byAddress = new Map(state.resources.map((resource) => [resource.address, resource]));
   const filled = (text: string): string =>
     text.replace(/\$\{(\w+\.[\w-]+)\.(\w+)\}/g, (whole, address: string, attribute: string) =>

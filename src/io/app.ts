@@ -113,7 +113,7 @@ function runApp(
   if (exitCode !== 0) {
     const problem = {
       message: `The app ${quote(app)} failed, so nothing was changed.`,
-      fix: 'Mend it, or run "npm install" if it lacks a package.',
+      fix: 'Fix the error above, or run "npm install" if it lacks a package.',
     };
     throw exitCode === 2
       ? new InputError([problem])

@@ -95,6 +95,11 @@ export function writeAtomically(file: string, content: string | Uint8Array): voi
   sync(file, '', { tmpfileCreated: (draft) => writeFileSync(draft, content) });
 }
 
+export function writeJson(file: string, value: unknown): void {
+  makeFolder(dirname(file));
+  writeAtomically(file, `${JSON.stringify(value, null, 2)}\n`);
+}
+
 /**
  * Makes a folder and its parents, and returns the outermost one made. Node's recursive mkdir spins
  * for ever where a folder exists but takes no entries, as a deleted one.

@@ -53,12 +53,15 @@ export type IamForm = 'member' | 'binding' | 'policy';
 /** The provider waits this long after each member or binding, and writes one at a time a bucket. */
 export const SECONDS_PER_IAM_WRITE = 3;
 
-/** Those whom Google puts in the binding that would carry a grant. */
+/** How many resources deploy lets Terraform write at once. */
+export const PARALLELISM = 64;
+
+/** Returns the default members that Google puts in the binding that would carry a grant. */
 export function defaultHoldersOf({ folder, role, condition }: Grant): readonly string[] {
   return folder === undefined && condition === undefined ? (DEFAULT_HOLDERS[role] ?? []) : [];
 }
 
-/** Which kind of Terraform resource carries a grant. A bucket never gets a policy: see docs/access.md. */
+/** Which kind of Terraform resource carries a grant. A bucket never gets a policy: see docs/reference/access.md. */
 export function iamFormOf(bucket: Bucket, grant: Grant): IamForm {
   const { folder, role } = grant;
   if (bucket.course === 'class' && folder !== undefined) return 'policy';

@@ -58,7 +58,7 @@ function stateBackend(state: string, configName: string, place: Place): Backend 
   if (state.endsWith('.tfstate') && !state.includes('://') && !state.startsWith('~'))
     return localBackend(state);
   return place.report(
-    `${quote(state)} is not a place for the state.`,
+    `${quote(state)} is not a valid location for the state.`,
     'Write gs://BUCKET/PREFIX or a path ending in .tfstate, or use "backend".',
   );
 }

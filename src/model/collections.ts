@@ -110,3 +110,10 @@ export function canonical(value: unknown): string {
   const fields = sortedBy(Object.entries(pruned(value) ?? {}), ([key]) => key);
   return `{${fields.map(([key, item]) => `${key}: ${canonical(item)}`).join(', ')}}`;
 }
+
+/** JSON that is the same whatever the order of each object's keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_, part: unknown) =>
+    isRecord(part) ? Object.fromEntries(sortedBy(Object.entries(part), ([key]) => key)) : part,
+  );
+}

@@ -1,5 +1,6 @@
 import { type Account, resolveAccounts } from './access/accounts.js';
 import { isEmail, isServiceAccountAddress } from './access/email.js';
+import { type Allowance, resolveAllowances, resolveCopies } from './allowances.js';
 import { type Backend, resolveBackend } from './backend.js';
 import { type Bucket, withLogWriters } from './bucket/bucket.js';
 import { resolveEntries } from './bucket/entries.js';
@@ -30,7 +31,9 @@ export interface Deployment {
   readonly accounts?: readonly Account[];
   /** The entries of `serviceAccounts` that no bucket grants. */
   readonly ungranted?: readonly string[];
-  /** Those at the top of the config. Each bucket has them too. */
+  readonly allow?: readonly Allowance[];
+  readonly copied?: readonly (readonly [from: string, to: string])[];
+  /** The waivers at the top of the config. Each bucket has them too. */
   readonly waivers: readonly Waiver[];
 }
 
@@ -96,6 +99,10 @@ export function resolveDeployment(
     course,
     ...(input.serviceAccounts !== undefined &&
       resolveAccounts(input.serviceAccounts, project, buckets, place.at('serviceAccounts'))),
+    ...(input.allow && {
+      allow: resolveAllowances(input.allow, defaults.timezone, place.at('allow')),
+    }),
+    ...(input.copied && { copied: resolveCopies(input.copied, place.at('copied')) }),
     waivers: defaults.waivers,
   };
 }

@@ -105,6 +105,17 @@ export function accountCommand(verb: 'delete' | 'enable', email: string): string
   return shellCommand('gcloud', 'iam', 'service-accounts', verb, email, project);
 }
 
+/** `service` is the first word of an API's name, such as "iam". */
+export function enableCommand(service: string, project = ''): string {
+  return shellCommand(
+    'gcloud',
+    'services',
+    'enable',
+    `${service}.googleapis.com`,
+    `--project=${project}`,
+  );
+}
+
 /** A call of the JSON API as gcloud's account. `request` is the method, then any options of curl. */
 function apiCommand(request: readonly string[], path: string, api: string | undefined): string {
   const curl = shellCommand('curl', '-fsS', '-X', ...request, `${api || STORAGE_API}${path}`);

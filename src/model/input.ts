@@ -79,6 +79,8 @@ export interface SettingsInput {
 export interface StorageInput extends SettingsInput {
   /** Deletes objects under each prefix this many days after they were written. */
   readonly expire?: Readonly<Record<string, number>>;
+  /** Deletes every object of the bucket this many days after it was written. Never, by default. */
+  readonly deleteAfterDays?: number;
   /** Drops the parts of multipart uploads left unfinished this long. Never, by default. */
   readonly abortIncompleteMultipartUploadDays?: number;
   /** How many old versions of each object to keep. All, by default. */
@@ -111,9 +113,9 @@ export interface BucketInput<Who = string> extends ProjectInput, AccessInput<Who
   readonly gkeProfiles?: boolean;
   /** Managed folders: access to one part of the bucket. */
   readonly folders?: OneOrMany<FolderInput<Who>>;
-  /** `authoritative` owns each role that it grants. `additive` by default. */
-  readonly iam?: 'additive' | 'authoritative';
-  /** `import` takes over a bucket, and `grants` only adds access to one. `create` by default. */
+  /** `authoritative` owns each role that it grants. With `exclusive`, deploy also revokes every other grant. `additive` by default. */
+  readonly iam?: 'additive' | 'authoritative' | 'exclusive';
+  /** `import` imports an existing bucket, and `grants` only adds access to one. `create` by default. */
   readonly manage?: 'create' | 'import' | 'grants';
   /** Lets Terraform delete the bucket with its objects. Off by default. */
   readonly forceDestroy?: boolean;
@@ -129,7 +131,20 @@ export interface FleetInput<Who = string> extends BucketInput<Who> {
 }
 
 /** One of a config's `buckets`. */
-export interface EntryInput extends FleetInput, SomeEnvironments {}
+export interface EntryInput extends FleetInput, SomeEnvironments {
+  /** For a module: the identities that its root gives each level through the variable `grants`. The module itself grants them nothing. */
+  readonly moduleGrants?: Readonly<
+    Partial<Record<'tpu' | 'admins' | 'writers' | 'readers', OneOrMany<string>>>
+  >;
+}
+
+/** Lets one guard pass on one bucket, until the end of a day (YYYY-MM-DD). */
+export interface AllowInput {
+  readonly guard: 'data-loss' | 'expiry' | 'removals' | 'handover';
+  readonly bucket: string;
+  readonly until: string;
+  readonly reason: string;
+}
 
 export type DefaultsInput = Omit<FleetInput, 'name'>;
 
@@ -156,6 +171,8 @@ export interface CourseInput<Who = string>
   readonly roster: OneOrMany<string>;
   /** Another export, which gives the teams. It enrols nobody. */
   readonly teamRoster?: string;
+  /** A form's export that gives each student's campus address, and then their Google account. */
+  readonly accounts?: string;
   /** Students who are on no roster. */
   readonly add?: OneOrMany<string>;
   /** Exceptions for single students, by their address on the roster. */
@@ -198,6 +215,10 @@ interface DeploymentInput extends ProjectInput {
   readonly serviceAccounts?: OneOrMany<string>;
   /** Keys for every entry of `buckets`. An entry's value wins, and grants add up. */
   readonly defaults?: DefaultsInput;
+  /** Changes that a guard would refuse, and that deploy may make all the same. */
+  readonly allow?: OneOrMany<AllowInput>;
+  /** For a bucket that is to be deleted, the bucket that now holds a copy of its objects. */
+  readonly copied?: Readonly<Record<string, string>>;
 }
 
 export interface EnvironmentInput extends DeploymentInput {

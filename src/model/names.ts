@@ -19,8 +19,12 @@ export function bucketName(text: string, place: Place): string | undefined {
   const { placeholder } = unfilledIn(name) ?? {};
   if (placeholder !== undefined)
     return refuse(`holds ${placeholder}, which is not filled in`, placeholderFix(placeholder));
-  if (/[^a-zA-Z0-9._-]/.test(name)) {
-    return refuse('has a character that Google refuses', 'Use only a-z, 0-9, "-", "_" and ".".');
+  const [character] = /[^a-zA-Z0-9._-]/u.exec(name) ?? [];
+  if (character !== undefined) {
+    return refuse(
+      `has ${characterName(character)}, which Google refuses`,
+      'Use only a-z, 0-9, "-", "_" and ".".',
+    );
   }
   if (/[A-Z]/.test(name))
     return refuse('has capital letters', `Write ${quote(name.toLowerCase())}.`);
@@ -50,6 +54,10 @@ export function bucketName(text: string, place: Place): string | undefined {
     );
   }
   return name;
+}
+
+export function characterName(character: string): string {
+  return character === ' ' ? 'a space' : `the character ${quote(character)}`;
 }
 
 /** A bucket's name as typed, unchecked, without the parts that make it a URL. */

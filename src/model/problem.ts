@@ -30,14 +30,14 @@ export function formatProblem({ id, file, line, bucket, message, fix }: Problem)
   return `${id ? `[${id}] ` : ''}${place && `${place}: `}${message}${fix && `\n  Fix: ${fix}`}`;
 }
 
-/** Stops a command with problems that the user can mend. Any other error is a bug of ours. */
+/** Stops a command with problems that the user can fix. Any other error is a bug of ours. */
 export class ProblemError extends Error {
   constructor(readonly faults: readonly Problem[]) {
     super(faults.map(formatProblem).join('\n'));
   }
 }
 
-/** Bad input: every fault found, so that one edit can mend them all. The CLI exits 2. */
+/** Bad input: every fault found, so that one edit can fix them all. The CLI exits 2. */
 export class InputError extends ProblemError {
   override readonly name = 'InputError';
 }
@@ -68,6 +68,11 @@ export function visibleControls(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) =>
     found.split('').map(escaped).join(''),
   );
+}
+
+/** As `visibleControls`, for text whose line breaks and tabs are meant. */
+export function visibleLines(text: string): string {
+  return text.replace(/[^\n\t]+/g, visibleControls);
 }
 
 /** Text or JSON that JavaScript and YAML both read back as the value, and that stays on one line. */

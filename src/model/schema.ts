@@ -47,10 +47,17 @@ const folder = entry(
   '{ path: evals/, writers: [me@example.com] }',
 );
 
+const expire = (fix: string): z.ZodRecord<typeof text, z.ZodInt> =>
+  z.record(text, z.int()).register(HINTS, { fix });
+const COURSE_EXPIRY = 'Write "expire" with a prefix and its days, such as { students/: 90 }.';
+
 /** The keys that change the bucket itself, which `manage: grants` never does. */
 export const storageShape = {
   ...SETTING_SCHEMAS,
-  expire: z.record(text, z.int()).nullish(),
+  expire: expire(
+    'Write a prefix and its days, such as { tmp/: 7 }. To delete every object of the bucket by age, use "deleteAfterDays".',
+  ).nullish(),
+  deleteAfterDays: z.int().nullish(),
   abortIncompleteMultipartUploadDays: z.int().nullish(),
   maxOldVersions: z.int().nullish(),
   settings: z.record(text, z.unknown()).nullish(),
@@ -81,7 +88,7 @@ export const bucketSchema = z.strictObject({
   ...folderAccess,
   folders: oneOrMany(folder).nullish(),
   ...storageShape,
-  iam: z.enum(['additive', 'authoritative']).nullish(),
+  iam: z.enum(['additive', 'authoritative', 'exclusive']).nullish(),
   manage: z.enum(['create', 'import', 'grants']).nullish(),
   forceDestroy: flag.nullish(),
   protect: flag.nullish(),
@@ -108,6 +115,7 @@ export const courseSchema = z.strictObject({
   location,
   roster: oneOrMany(text.describe('The class list, relative to this file.')),
   teamRoster: text.nullish(),
+  accounts: text.nullish(),
   add: oneOrMany(text).nullish(),
   people: z.record(text, person).nullish(),
   teams: z.record(text, team).nullish(),
@@ -122,11 +130,22 @@ export const courseSchema = z.strictObject({
   exclude: oneOrMany(text).nullish(),
   layout: z.enum(['folders', 'buckets']).nullish(),
   softDeleteDays: storageShape.softDeleteDays,
-  expire: storageShape.expire,
+  expire: expire(COURSE_EXPIRY).nullish(),
   ...project,
 });
+HINTS.add(courseSchema, { misplaced: new Map([['deleteAfterDays', COURSE_EXPIRY]]) });
 
 const defaults = fleetSchema.omit({ name: true }).meta({ id: 'defaults' });
+
+const allowance = entry(
+  {
+    guard: z.enum(['data-loss', 'expiry', 'removals', 'handover']),
+    bucket: text.describe('The bucket on which to allow the change.'),
+    until: text.describe('The last day on which the change is allowed, such as 2027-06-15.'),
+    reason: text.describe('Say why it is safe, for whoever reviews this.'),
+  },
+  '{ guard: expiry, bucket: my-data, until: 2027-06-15, reason: tmp/ holds only scratch files }',
+);
 
 const deployment = {
   ...project,
@@ -136,6 +155,8 @@ const deployment = {
   providerVersion: text.nullish(),
   serviceAccounts: oneOrMany(text.describe('An ID, such as trainer.')).nullish(),
   defaults: defaults.nullish(),
+  allow: oneOrMany(allowance).nullish(),
+  copied: z.record(text, text).register(HINTS, { example: '{ old-bucket: new-bucket }' }).nullish(),
 };
 
 const environment = z.strictObject({ ...deployment, course: courseSchema.partial().nullish() });
@@ -155,7 +176,12 @@ HINTS.add(environment, {
 const environments = z.record(text, environment);
 HINTS.add(environments, { example: '{ dev: {}, prod: { project: my-prod } }' });
 
-const bucketEntry = fleetSchema.extend({ env });
+const members = oneOrMany(identity).nullish();
+const moduleGrants = entry(
+  { tpu: members, admins: members, writers: members, readers: members },
+  '{ writers: [trainer@my-project.iam.gserviceaccount.com] }',
+);
+const bucketEntry = fleetSchema.extend({ env, moduleGrants: moduleGrants.nullish() });
 HINTS.add(bucketEntry, { example: ENTRY_EXAMPLE });
 
 export const configSchema = z

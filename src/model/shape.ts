@@ -57,6 +57,7 @@ const SYNONYMS: Readonly<Record<string, RegExp>> = {
   account: /^(alias|email|google[_-]?account)$/i,
   env: /^(environments?|only)$/i,
   environments: /^(envs?|stages)$/i,
+  deleteAfterDays: /^(delete[_-]?after|expire[_-]?(after|days))$/i,
   softDeleteDays: /^soft[_-]?delete/i,
   cache: /^(rapid|anywhere)[_-]?cache$/i,
   zonal: /^rapid$/i,
@@ -94,7 +95,7 @@ export function checkShape<T>(schema: z.ZodType, value: unknown, place: Place): 
       const source = sources[Number(issue.message)];
       const raisedBy = source instanceof z.ZodType ? source : z.int();
       const before = parent[key];
-      parent[key] = mend(before, issue, raisedBy, place.at(...path));
+      parent[key] = repair(before, issue, raisedBy, place.at(...path));
       isMended ||= !Object.is(before, parent[key]);
     }
   }
@@ -123,7 +124,7 @@ function ofLikeliestBranch(issue: Issue): Issue[] {
 }
 
 /** The value as it was meant, or undefined once its fault is reported. */
-function mend(value: unknown, issue: Issue, schema: z.ZodType, place: Place): unknown {
+function repair(value: unknown, issue: Issue, schema: z.ZodType, place: Place): unknown {
   if (issue.code === 'unrecognized_keys' && schema instanceof z.ZodObject && isRecord(value))
     return withKnownKeys(value, schema, place);
   const hint = HINTS.get(schema);

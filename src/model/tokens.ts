@@ -27,7 +27,7 @@ export function tokenMarkerFault(text: string): Problem | undefined {
     });
   if (marker === undefined) return undefined;
   return {
-    message: `${quote(text)} holds ${quote(marker)}, which cdktf would take for a token.`,
+    message: `${quote(text)} holds ${quote(marker)}, which cdktf would mistake for a token.`,
     fix: 'Change that text.',
   };
 }

@@ -64,6 +64,18 @@ export function duration(seconds: number): string {
     : count(Math.round(seconds / 60), 'minute');
 }
 
+const SECONDS_IN = { day: 86_400, hour: 3600, minute: 60, second: 1 };
+
+/** Returns a period that is given in days, in the largest unit that measures it exactly. */
+export function exactPeriod(days: number): string {
+  const seconds = Math.round(days * SECONDS_IN.day);
+  const [unit, size] = Object.entries(SECONDS_IN).find(([, each]) => seconds % each === 0) ?? [
+    'second',
+    1,
+  ];
+  return count(seconds / size, unit);
+}
+
 /** A longer cell, such as a principal:// identifier, pushes only its own row along. */
 const WIDEST_COLUMN = 72;
 

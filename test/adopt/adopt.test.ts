@@ -216,7 +216,7 @@ it('says which grants stay outside, and takes them in later', async ({ sandbox, 
   const { stdout } = expectExit(await sandbox.cli('adopt', 'lab-x'), 0);
   expect(stdout).toContain(`${TPU} holds objectAdmin`);
   expect(stdout).toContain('run: tpu-bucket adopt gs://lab-x --grants');
-  expect((await sandbox.cli('verify')).stdout).toContain('it has none here');
+  expect((await sandbox.cli('verify')).stdout).toContain('The config has no grants here');
 
   expectExit(await sandbox.cli('adopt', 'gs://lab-x', '--grants'), 0);
   const taken = sandbox.read(FILE);

@@ -27,6 +27,10 @@ export const BUCKET_CASES: Record<
     { readers: { who: 'a@x.com', until: '2020-01-31' } },
     { readers: { who: 'a@x.com', until: '2999-01-31' } },
   ],
+  'cannot-checkpoint': [
+    { roles: { objectAdmin: 'tpu-vm' } },
+    { roles: { objectAdmin: 'tpu-vm', legacyBucketReader: 'tpu-vm' } },
+  ],
   'colab-shared-account': [{ tpu: 'colab-tpu' }, { tpu: 'tpu-vm' }],
   'dotted-name': [{ name: 'data.example.com' }, { name: 'data.example.com', manage: 'import' }],
   'folders-on-hierarchical': [
@@ -86,6 +90,6 @@ export const COURSE_CASES: Record<Extract<WarningId, `course-${string}`>, Pair> 
   'course-soft-delete': [{ softDeleteDays: 7 }, {}],
   'course-unmatched': [
     { people: { 'anne@example.edu': { team: 'Red' } } },
-    { people: { 'ann@example.edu': { team: 'Red' } }, teams: { red: { writers: 'tpu-vm' } } },
+    { people: { 'ann@example.edu': { team: 'Red' } }, teams: { red: { writers: 'tpu-vm:42' } } },
   ],
 };

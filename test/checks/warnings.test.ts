@@ -119,3 +119,14 @@ it('takes no token for a dot, a placeholder or a location', ({ sandbox }) => {
   });
   expect(ids).toEqual([]);
 });
+
+it.for([
+  [60, '1 minute'],
+  [90, '90 seconds'],
+  [129_600, '36 hours'],
+  [172_800, '2 days'],
+] as const)('a retention period of %d s is described exactly', ([retentionPeriod, words]) => {
+  const buckets = { ...QUIET_BUCKET, settings: { retentionPolicy: { retentionPeriod } } };
+  const { warnings } = findWarnings(deploymentOf({ project: 'demo-project', buckets }));
+  expect(warnings).toMatchObject([{ message: expect.stringContaining(`for ${words},`) }]);
+});

@@ -125,9 +125,9 @@ buckets:
     expect(faults.map(({ line, message }) => [line, message])).toEqual([
       [4, '"protect" and "forceDestroy" contradict each other. This is for "demo-two".'],
       [7, '"nobody" is not an identity.'],
-      [9, 'The label key "Team" is not one that Google takes.'],
+      [9, 'The label key "Team" is not one that Google accepts.'],
       [14, '"somebody" is not an identity.'],
-      [18, 'The label value "A" is not one that Google takes.'],
+      [18, 'The label value "A" is not one that Google accepts.'],
     ]);
   });
 

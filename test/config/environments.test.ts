@@ -127,7 +127,7 @@ buckets:
     maxOldVersions: 3
 `;
     expect(linesOf(config, 'dev')).toEqual([
-      [2, 'The label key "Team" is not one that Google takes.'],
+      [2, 'The label key "Team" is not one that Google accepts.'],
       [4, '"nobody" is not an identity. This is in dev, test.'],
       [9, "Soft delete can't last 3 days."],
       [11, '"Demo Prod" is not a project ID.'],

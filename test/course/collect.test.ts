@@ -27,6 +27,24 @@ async function misdescribe(sandbox: Sandbox, name: string, fields: object): Prom
   expect((await sandbox.standIn.as(`user:${PROF}`).request('PATCH', path, fields)).ok).toBe(true);
 }
 
+it('checks a file under a customer-managed key, whose listing has no checksum', async ({
+  sandbox,
+  standIn,
+}) => {
+  const put = seedClass(sandbox);
+  standIn.patchBucket('cs101', {
+    encryption: { defaultKmsKeyName: 'projects/p/locations/l/keyRings/r/cryptoKeys/k' },
+  });
+  for (const name of ['hw1/good.py', 'hw1/bad.py']) put(ANN, name);
+  await misdescribe(sandbox, 'hw1/bad.py', { md5Hash: 'AAAAAAAAAAAAAAAAAAAAAA==' });
+  expect((await standIn.as(PROF).list('cs101', `students/${ANN}/work/hw1/`)).text).not.toMatch(
+    /md5|crc32c/,
+  );
+  const { stderr } = expectExit(await sandbox.cli(...HW1), 1);
+  expect(stderr).toMatch(/bad\.py" was not collected.*checksum/);
+  expect(Object.keys(tree(sandbox, `out/${ANN}`))).toEqual(['hw1/good.py']);
+});
+
 describe.concurrent.for(LAYOUTS)('layout: %s', (layout) => {
   it('tells on time from late and missing', async ({ sandbox, standIn }) => {
     const put = seedClass(sandbox, { layout, people: { [ANN]: { account: 'pat@example.com' } } });

@@ -45,10 +45,13 @@ describe.concurrent.for(LAYOUTS)('layout: %s', (layout) => {
     const { cost } = JSON.parse((await sandbox.cli('explain', '--size', '10GiB', '--json')).stdout);
     expect(cost.course).toMatchObject({
       students: 3,
-      monthlyUsd: 0.6,
+      // Each student also keeps the last three checkpoints of 10 GiB.
+      monthlyUsd: 2.4,
       monthly: { storage: { gib: 30 } },
     });
-    expect((await sandbox.cli('explain')).stdout).toContain('each of 3 students: $6.00 a month');
+    expect((await sandbox.cli('explain')).stdout).toMatch(
+      /each of 3 students\.[^]*storage of the data .*\$6\.00 a month/,
+    );
   });
 });
 

@@ -2,19 +2,21 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { reviewPlan } from '../../src/commands/deploy/plan-review.js';
-import { formatPlan } from '../../src/commands/deploy/plan-text.js';
-import { reportPlan } from '../../src/commands/deploy/report.js';
+import { planResult } from '../../src/commands/deploy/command.js';
+import { findRefusals } from '../../src/commands/deploy/guards/all.js';
+import { reportPlan } from '../../src/commands/deploy/report/report.js';
+import { formatPlan } from '../../src/commands/deploy/report/text.js';
+import { planFrom } from '../../src/commands/deploy/steps.js';
 import { synthesize } from '../../src/constructs/synthesize.js';
 import { CloudStorage } from '../../src/io/cloud/storage.js';
 import { configFromText } from '../../src/io/config/load.js';
-import { parsePlan } from '../../src/io/terraform/plan.js';
+import { changesIn } from '../../src/io/terraform/plan.js';
 import { parseState } from '../../src/io/terraform/state.js';
 import { WRITES } from '../support/deploying.js';
 import { it } from '../support/fixtures.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { CHECKOUT } from '../support/toolchains.js';
-import { denyListing, restoreCloud } from './recording/cloud.js';
+import { denyListing, restoreCloud, setUpProjects } from './recording/cloud.js';
 import {
   type Before,
   FIXTURES,
@@ -26,23 +28,32 @@ import { SCENARIOS } from './recording/scenarios.js';
 
 async function report(sandbox: Sandbox, recording: Recording, { state, cloud }: Before) {
   const { config, roster, plan, unlistable } = recording;
+  setUpProjects(sandbox.standIn);
   await restoreCloud(sandbox.standIn, cloud);
   if (unlistable) denyListing(sandbox.standIn, unlistable);
   if (roster) sandbox.write('roster.csv', roster.join('\n'));
   const { deployment } = configFromText(JSON.stringify(config), sandbox.path('tpu-bucket.yaml'));
-  const input = {
-    deployment,
-    json: synthesize(deployment),
-    state: parseState(state ? JSON.stringify(state) : '', 'The recorded state'),
-    // Deploy doesn't read a plan that has nothing to apply.
-    changes: plan.applyable ? parsePlan(JSON.stringify(plan)) : [],
-    cloud: await CloudStorage.connect({ project: deployment.project, env: sandbox.env }),
+  const draft = {
+    source: 'config' as const,
     isDestroy: recording.destroy ?? false,
+    state: parseState(state ? JSON.stringify(state) : '', 'The recorded state'),
+    deployment,
+    stack: synthesize(deployment),
+  };
+  const checker = {
+    command: recording.destroy ? ('destroy' as const) : ('plan' as const),
+    cloud: await CloudStorage.connect({ project: deployment.project, env: sandbox.env }),
     allowDataLoss: recording.allowDataLoss ?? [],
-    allowRemovals: recording.allowRemovals ?? false,
+    allowRemovals: recording.allowRemovals,
     allowHandover: recording.allowHandover,
   };
-  return reportPlan(await reviewPlan(input), plan.applyable);
+  // Deploy doesn't read a plan that has nothing to apply.
+  const planned = await planFrom(
+    draft,
+    plan.applyable ? changesIn(plan as object) : undefined,
+    checker,
+  );
+  return reportPlan(planned, await findRefusals(planned, checker));
 }
 
 describe.for(Object.keys(SCENARIOS))('%s', (scenario) => {
@@ -55,7 +66,8 @@ describe.for(Object.keys(SCENARIOS))('%s', (scenario) => {
     if ('json' in expected) {
       // Warnings come from the config, not from the plan.
       expect(actual).toEqual({ ...expected.json, warnings: undefined });
-      expect(expected.exitCode).toBe(refusedBy.length > 0 ? 1 : 0);
+      const { hasFailed } = planResult(actual, [], {});
+      expect(Number(hasFailed)).toBe(expected.exitCode);
     } else {
       expect(formatPlan(actual).split('\n')).toEqual(expected.text);
       expect(actual.refusals).toMatchObject(expected.refusals);
@@ -65,7 +77,7 @@ describe.for(Object.keys(SCENARIOS))('%s', (scenario) => {
 });
 
 test('every guard in the docs refuses a recorded plan', () => {
-  const page = readFileSync(join(CHECKOUT, 'docs/deploying.md'), 'utf8');
+  const page = readFileSync(join(CHECKOUT, 'docs/reference/deploying.md'), 'utf8');
   const table = /^\| Id \| Refuses.*?\n\n/ms.exec(page)![0];
   const documented = [...table.matchAll(/^\| `([a-z-]+)` /gm)].map(([, id]) => id);
   const recorded = readdirSync(FIXTURES).flatMap((scenario) =>

@@ -112,6 +112,7 @@ describe('the sign-in', () => {
   it.each([
     ['/kaggle/working/train.py', [true, false, false]],
     ['/content/train.py', [false, true, false]],
+    ['/kaggle/working/google/colab/auth.txt', [true, true, false]],
     ['/Users/ada/train.py', [false, false, true]],
     ['/srv/content/kaggle/input/train.py', [true, true, true]],
   ])('suits a user at %s', (frame, offered) => {
@@ -126,7 +127,7 @@ it.each([
   ['in a pod', 'roles/iam.workloadIdentityUser'],
   ['mv', '--rename-dir-limit'],
   ['ArrayRecord', 'gcsfuse --implicit-dirs demo-data FOLDER'],
-  ['etils', 'pip install gcsfs'],
+  ['etils', "pip install 'etils[epath-gcs]'"],
   ['Kaggle', KAGGLE_SIGN_IN.split('\n')[0]!],
 ])('answers the report from %s with %s', (name, fix) => {
   expect(diagnose(REPORTS.find(({ client }) => client.endsWith(name))!.text).fix).toContain(fix);

@@ -22,7 +22,7 @@ describe('one error', () => {
   });
 
   it('quotes nothing of an unrelated error', () => {
-    expect(diagnose(NEAR_MISSES['a bad signed URL']!).evidence).toBeNull();
+    expect(diagnose(NEAR_MISSES['a bare 403']!).evidence).toBeNull();
   });
 
   it('takes no cause from the code that a traceback shows', () => {

@@ -92,8 +92,24 @@ it.each([
   "tpu = os.environ.get('COLAB_TPU_ADDR')",
   `def f():\n    '''Reads os.environ["COLAB_TPU_ADDR"].'''`,
   'TPUClusterResolver(tpu="local")',
-])('leaves alone %j', (source) => {
-  expect(findings(notebook(code(source)))).toEqual([]);
+])('leaves alone %j in a notebook that finds its TPU', (source) => {
+  expect(findings(notebook(code(source), code('import jax')))).toEqual([]);
+});
+
+it.each([
+  [`if ${IS_SET}:\n    TPUClusterResolver()`, 1],
+  [`try:\n    ${LOOKUP}\nexcept KeyError:\n    tpu = None`, 2],
+  ["tpu = os.environ.get('COLAB_TPU_ADDR')", 1],
+  ["x = 1\nif os.getenv('COLAB_TPU_ADDR', ''):\n    import jax", 2],
+])('finds that %j leaves the notebook with no TPU', (source, line) => {
+  expect(diagnose(notebook(code(source))).notebook).toMatchObject([
+    { id: 'colab-tpu-addr', line, message: expect.stringContaining('carries on without one') },
+  ]);
+});
+
+it('says that a notebook was checked and is fine, but not a log', () => {
+  expect(diagnose(notebook(code('x = 1'))).summary).toContain('was checked');
+  expect(diagnose('x = 1\nsomething broke').summary).not.toContain('was checked');
 });
 
 it.each([
@@ -122,12 +138,12 @@ it('finds a sign-in that comes after the first read', () => {
   expect(diagnose(late).fix).toContain('The first use is at cell 2, line 2.');
 });
 
-it("puts a missing sign-in as a possibility, with Kaggle's own on Kaggle", () => {
+it("puts a missing sign-in as a possibility, with Kaggle's own first on Kaggle", () => {
   const read = code('pd.read_csv("gs://demo-data/a.csv")');
-  expect(diagnose(notebook(read)).fix).toMatch(/fine if the bucket is public.*authenticate_user/);
+  expect(diagnose(notebook(read)).fix).toMatch(/fine if the bucket is public[^]*authenticate_user/);
   const { fix } = diagnose(JSON.stringify({ metadata: { kaggle: {} }, cells: [read] }));
-  expect(fix).toContain('get_gcloud_credential');
-  expect(fix).not.toContain('authenticate_user');
+  // The metadata may be left over from before the notebook moved to Colab.
+  expect(fix).toMatch(/get_gcloud_credential[^]*authenticate_user/);
 });
 
 it.each([

@@ -455,6 +455,66 @@ export const REPORTS: readonly Report[] = [
     'uniform-access-required',
     'googleapi: Error 412: The type of authentication token used for this request requires that Uniform Bucket Level Access be enabled.',
   ),
+  bare(
+    'Python',
+    'no-project',
+    'OSError: Project was not passed and could not be determined from the environment.',
+  ),
+  bare(
+    'google-auth',
+    'bad-credentials-file',
+    'google.auth.exceptions.DefaultCredentialsError: File /keys/job.json was not found.',
+  ),
+  bare(
+    'Polars',
+    'bad-credentials-file',
+    'ComputeError: Generic GCS error: Unable to open service account file from key.json',
+  ),
+  bare(
+    'Python',
+    'missing-package',
+    "ImportError: cannot import name 'storage' from 'google.cloud' (unknown location)",
+  ),
+  bare(
+    'Orbax clean-up',
+    'missing-package',
+    "ModuleNotFoundError: No module named 'google.cloud.storage_control_v2'",
+  ),
+  bare(
+    'gcloud',
+    'zonal-bucket',
+    'ERROR: (gcloud.storage.cp) HTTPError 400: Zonal buckets do not support rewrite.',
+  ),
+  bare(
+    'Ray Train',
+    'unshared-directory',
+    "RuntimeError: Unable to set up cluster storage with the following settings:\nStorageContext<storage_filesystem='local', storage_fs_path='/tmp/out'>",
+  ),
+  bare(
+    'an old node pool',
+    'workload-identity',
+    'rpc error: code = FailedPrecondition desc = Workload Identity Federation is not enabled on node.',
+  ),
+  bare(
+    'a Terraform backend',
+    'bucket-not-found',
+    "Error: Failed to get existing workspaces: querying Cloud Storage failed: storage: bucket doesn't exist",
+  ),
+  bare(
+    'gcloud, with a new reason',
+    'storage-unknown',
+    'ERROR: (gcloud.storage.cp) HTTPError 403: The moon is in the wrong phase.',
+  ),
+  inBucket(
+    'a bad signed URL',
+    'storage-unknown',
+    '403 Forbidden for url: https://storage.googleapis.com/demo-data/a <Code>SignatureDoesNotMatch</Code>',
+  ),
+  refused(
+    'a copy',
+    'storage.objects.create',
+    `Forbidden: 403 POST https://storage.googleapis.com/storage/v1/b/demo-source/o/a/copyTo/b/demo-data/o/a?prettyPrint=false: ${TRAINER} ${lacks('storage.objects.create', 'Storage object')}`,
+  ),
 ];
 
 export const TOKEN_WARNING =
@@ -486,7 +546,6 @@ export const NEAR_MISSES: Readonly<Record<string, string>> = {
   'a download from elsewhere':
     'Using gcsfs\nHTTPError: 404 Client Error: Not Found for url: https://example.com/a',
   'a warning that quotes a 404': `${TOKEN_WARNING} Retrieving token from GCE failed with "Error executing an HTTP request: HTTP response code 404".\nValueError: bad shape`,
-  'a bad signed URL': `403 Forbidden for url: https://storage.googleapis.com/demo-data/a <Code>SignatureDoesNotMatch</Code>`,
   'a missing key in a checkpoint':
     'Restoring gs://demo-data/run/1\nNotFoundError: Key dense/bias not found in checkpoint',
   'a fresh start': 'INFO:absl:No checkpoint found in gs://demo-data/run, starting at step 0',
@@ -512,7 +571,8 @@ export const NEAR_MISSES: Readonly<Record<string, string>> = {
   "a TPU's zone":
     "ERROR: (gcloud.compute.tpus.create) PERMISSION_DENIED: Permission denied on 'locations/us-central2-b'",
   'another API that is off': 'Error 403: Cloud TPU API has not been used in project 12 before.',
-  'a 403 for a reason that we do not know':
-    'ERROR: (gcloud.storage.cp) HTTPError 403: The moon is in the wrong phase.',
+  "Ray's control service": 'E gcs_rpc_client.h:179: Failed to connect to GCS within 60 seconds.',
+  'a fresh start before a crash':
+    'No checkpoint found at gs://demo-data/run, starting afresh\nTypeError: bad shapes',
   'no text': '',
 };

@@ -116,3 +116,19 @@ describe('a warning or a retried error', () => {
     expect(diagnose(`${last}\nstep 10 loss 2.5\n${OUT_OF_MEMORY}`).cause).toBe('unrelated');
   });
 });
+
+it.each([
+  'Using path gs://demo-data/train\nTPU not found',
+  'Using path gs://demo-data/train TPU not found',
+  'ERROR: with path gs://demo-data/train the TPU was not found',
+  'Using GCS bucket demo-data\nTPU not found',
+  'Loading checkpoint gs://demo-data/7\nThe report is incomplete',
+  'No files found in gs://demo-data/cache\nRuntimeError: out of memory',
+])('makes no error out of %j', (text) => {
+  expect(diagnose(text).cause).toBe('unrelated');
+});
+
+it("finds a 403 before Ray's complaint about its own GCS", () => {
+  const ray = NEAR_MISSES["Ray's control service"];
+  expect(diagnose(`${refusal(TRAINER, 'storage.objects.get')}\n${ray}`).bucket).toBe('demo-data');
+});

@@ -4,31 +4,14 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { starterApp } from '../../src/commands/starter-app.js';
 import { FULL_ACCESS } from '../standin/index.js';
+import { APP, writeApp } from '../support/app.js';
 import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
 import { e2e, it, itWith } from '../support/fixtures.js';
 import { linkPackage } from '../support/link-package.js';
-import type { Sandbox } from '../support/sandbox.js';
 import { CHECKOUT, TOOLCHAINS } from '../support/toolchains.js';
 
-const APP = ['--app', 'node app.cjs'];
 const TRAINER = 'trainer@demo-project.iam.gserviceaccount.com';
 const BARE = { name: 'demo-data', location: 'us-central1' };
-
-function writeApp(sandbox: Sandbox, body: string, appProps = '') {
-  if (!sandbox.exists('node_modules')) linkPackage(sandbox);
-  sandbox.write(
-    'app.cjs',
-    `const cdktf = require('cdktf');
-     const google = (name) => require('@cdktf/provider-google/lib/' + name);
-     const { Course, Identity, TrainingBucket } = require('tpu-bucket');
-     const app = new cdktf.App(${appProps});
-     const stack = new cdktf.TerraformStack(app, 'training');
-     new (google('provider').GoogleProvider)(stack, 'google', { project: 'demo-project' });
-     stack.addOverride('terraform.required_providers.google.version', '>= 6.49.2, < 8.0.0');
-     ${body}
-     app.synth();`,
-  );
-}
 
 const trainingApp = (location: string) => `
   const trainer = new (google('service-account').ServiceAccount)(stack, 'trainer', { accountId: 'trainer' });

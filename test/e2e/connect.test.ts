@@ -72,7 +72,7 @@ withTool('kubernetes', it)(
     const kubectl = await startKubernetes(sandbox);
     const apply = (text: string) => kubectl(['apply', '--validate=strict', '-f', '-'], text);
     const [pod, other] = ['gke:training/maxtext', 'gke:on/123'];
-    const guide = codeIn('docs/first-checkpoint.md', 'yaml')[0]!;
+    const guide = codeIn('docs/reference/jobs.md', 'yaml')[1]!;
     expect(guide.trimEnd().split('\n').length).toBeLessThan(20);
     sandbox.write('guide.yaml', guide);
     writeConfig(sandbox, {
@@ -138,7 +138,7 @@ withGcloud(it).for([
     `${PROJECT_NUMBER}-compute@developer.gserviceaccount.com`,
   ],
 ] as const)(
-  'gcloud asks for a VM with %s account and the whole scope, in both forms',
+  'gcloud asks for a VM with %s account and the whole scope, in each form, as a Spot VM',
   async ([, config, email], { sandbox, standIn, onTestFinished }) => {
     const posted: { url: string; body: any }[] = [];
     // It refuses every creation, which is as far as the flags matter.
@@ -170,17 +170,27 @@ withGcloud(it).for([
       MACHINE_TYPE: 'ct6e-standard-1t',
       IMAGE_FAMILY: 'some-family',
     };
-    for (const command of Object.values<string>(JSON.parse(stdout).create))
-      expect((await sandbox.shell(command, { env })).stderr).toContain('Seen.');
+    const { create, spotFlags } = JSON.parse(stdout);
+    for (const [form, command] of Object.entries(create))
+      expect((await sandbox.shell(`${command} ${spotFlags[form]}`, { env })).stderr).toContain(
+        'Seen.',
+      );
     const scope = ['https://www.googleapis.com/auth/cloud-platform'];
     expect(posted).toMatchObject([
       {
         url: expect.stringContaining('/demo-project/locations/us-east5-b/nodes'),
-        body: { serviceAccount: { email, scope } },
+        body: { serviceAccount: { email, scope }, schedulingConfig: { spot: true } },
       },
       {
         url: expect.stringContaining('/demo-project/zones/us-east5-b/instances'),
-        body: { serviceAccounts: [{ email, scopes: scope }] },
+        body: {
+          serviceAccounts: [{ email, scopes: scope }],
+          scheduling: { provisioningModel: 'SPOT' },
+        },
+      },
+      {
+        url: expect.stringContaining('/demo-project/locations/us-east5-b/queuedResources'),
+        body: { spot: {}, tpu: { nodeSpec: [{ node: { serviceAccount: { email, scope } } }] } },
       },
     ]);
   },

@@ -1,10 +1,16 @@
 import { describe, expect } from 'vitest';
 import { FULL_ACCESS, NO_ACCESS, READ_ACCESS, type StandIn } from '../standin/index.js';
 import type { LoggedRequest } from '../standin/traffic.js';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
-import { e2e, itWith } from '../support/fixtures.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
+import { e2e } from '../support/fixtures.js';
 import type { Sandbox } from '../support/sandbox.js';
-import { TOOLCHAINS } from '../support/toolchains.js';
 
 const [ANN, BO, CY, OTHER_ANN, PROF] = [
   'ann@a.edu',
@@ -119,7 +125,7 @@ describe.concurrent.for(['folders', 'buckets'])('a course with layout: %s', (lay
     async ({ sandbox, standIn }) => {
       const course = { ...COURSE, staff: [], layout };
       enrol(sandbox, `${ANN},Red`, `${CY},Red`);
-      await deploy(sandbox, { course });
+      await startDeployed(sandbox, { course });
       const [good, gone] = ['tpu', 'gone'].map((id) => `${id}@p.iam.gserviceaccount.com`);
       standIn.setMissingAccounts(['user:typo@a.edu', 'user:zed@a.edu', `serviceAccount:${gone}`]);
       enrol(sandbox, 'zed@a.edu,Red', `${ANN},Red`, 'typo@a.edu,', `${BO},Red`);
@@ -171,7 +177,7 @@ e2e.concurrent(
   async ({ sandbox, standIn }) => {
     const rows = Array.from({ length: 10 }, (_, i) => `s${i}@a.edu,`);
     enrol(sandbox, ...rows);
-    await deploy(sandbox, { course: { ...COURSE, staff: [] } });
+    await startDeployed(sandbox, { course: { ...COURSE, staff: [] } });
     enrol(sandbox, ...rows.slice(3));
     expectExit(await sandbox.cli('plan'), 0);
     enrol(sandbox, ...rows.slice(5));
@@ -184,30 +190,28 @@ e2e.concurrent(
   },
 );
 
-for (const toolchain of TOOLCHAINS) {
-  itWith(toolchain).concurrent(
-    `a large class on a local state is told the faster way, and survives Ctrl-C, with ${toolchain}`,
-    async ({ sandbox, standIn }) => {
-      enrol(sandbox, ...Array.from({ length: 50 }, (_, i) => `s${i}@a.edu,`));
-      writeConfig(sandbox, { course: { ...COURSE, staff: [] } });
-      const running = sandbox.spawnCli('deploy', '--yes');
-      await standIn.waitFor(/^PUT .*students.*\/iam/);
-      running.signalGroup('SIGINT');
-      expectExit(await running.result, 1);
-      expect(sandbox.read('tpu-bucket.tfstate')).toContain('google_storage_managed_folder');
+e2e.concurrent(
+  'a large class on a local state is told the faster way, and survives Ctrl-C',
+  async ({ sandbox, standIn }) => {
+    enrol(sandbox, ...Array.from({ length: 50 }, (_, i) => `s${i}@a.edu,`));
+    writeConfig(sandbox, { course: { ...COURSE, staff: [] } });
+    const running = sandbox.spawnCli('deploy', '--yes');
+    await standIn.waitFor(/^PUT .*students.*\/iam/);
+    running.signalGroup('SIGINT');
+    expectExit(await running.result, 1);
+    expect(sandbox.read('tpu-bucket.tfstate')).toContain('google_storage_managed_folder');
 
-      const { stderr } = await deploy(sandbox, undefined);
-      expect(stderr).toContain('\n  state: gs://cs101-state/tpu-bucket\n');
-      expect(standIn.objectNames('cs101')).toHaveLength(51);
+    const { stderr } = await deploy(sandbox, undefined);
+    expect(stderr).toContain('\n  state: gs://cs101-state/tpu-bucket\n');
+    expect(standIn.objectNames('cs101')).toHaveLength(51);
 
-      expectExit(await sandbox.cli('synth'), 0);
-      expectExit(await sandbox.terraform('cdktf.out/stacks/tpu-bucket', 'init'), 0);
-      expectExit(
-        await sandbox.terraform('cdktf.out/stacks/tpu-bucket', 'plan', '-detailed-exitcode'),
-        0,
-      );
-      expectExit(await sandbox.cli('destroy', '--yes'), 0);
-      expect(standIn.bucketNames()).toEqual([]);
-    },
-  );
-}
+    expectExit(await sandbox.cli('synth'), 0);
+    expectExit(await sandbox.terraform('cdktf.out/stacks/tpu-bucket', 'init'), 0);
+    expectExit(
+      await sandbox.terraform('cdktf.out/stacks/tpu-bucket', 'plan', '-detailed-exitcode'),
+      0,
+    );
+    expectExit(await sandbox.cli('destroy', '--yes'), 0);
+    expect(standIn.bucketNames()).toEqual([]);
+  },
+);

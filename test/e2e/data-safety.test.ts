@@ -1,7 +1,14 @@
 // No object is lost without --allow-data-loss, and a teardown that can't finish never starts.
 import { describe, expect } from 'vitest';
 import { OWNER } from '../standin/index.js';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e, itWith } from '../support/fixtures.js';
 import { TOOLCHAINS } from '../support/toolchains.js';
 
@@ -31,7 +38,7 @@ describe.concurrent.for(TOOLCHAINS)('with %s', (toolchain) => {
 
   itWith(toolchain)("someone's own .keep is never ours", async ({ sandbox, standIn }) => {
     const second = { path: 'runs/', roles: FOLDERS[0]!.roles };
-    await deploy(sandbox, { buckets: [{ ...BARE, folders: FOLDERS }] });
+    await startDeployed(sandbox, { buckets: [{ ...BARE, folders: FOLDERS }] });
     standIn.putObject('demo-data', KEEP, 'saved over it');
     standIn.putObject('demo-data', 'runs/work/.keep', 'here first');
     await expectNoChanges(sandbox);
@@ -79,7 +86,7 @@ describe.concurrent('a placeholder', () => {
   });
 
   e2e('is not written over a file that came after the plan', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: [BARE] });
+    await startDeployed(sandbox, { buckets: [BARE] });
     writeConfig(sandbox, { buckets: [{ ...BARE, folders: FOLDERS }] });
     const looked = standIn.waitFor(/^GET .*\.keep$/);
     const running = sandbox.cli('deploy', '--yes');
@@ -93,7 +100,7 @@ describe.concurrent('a placeholder', () => {
   e2e("is all that destroy deletes in another's bucket", async ({ sandbox, standIn }) => {
     standIn.addBucket('demo-data');
     const folders = [...FOLDERS, { ...FOLDERS[0], path: 'runs/' }];
-    await deploy(sandbox, { buckets: [{ name: 'demo-data', manage: 'grants', folders }] });
+    await startDeployed(sandbox, { buckets: [{ name: 'demo-data', manage: 'grants', folders }] });
     standIn.putObject('demo-data', KEEP, 'mine');
     expectExit(await sandbox.cli('destroy', '--yes'), 0);
     expect(standIn.objectNames('demo-data')).toEqual([KEEP]);
@@ -104,7 +111,7 @@ describe.concurrent('a placeholder', () => {
 describe.concurrent('a teardown', () => {
   e2e('keeps an object that comes at the last moment', async ({ sandbox, standIn }) => {
     const bucket = { ...BARE, forceDestroy: true, admins: 'me@example.com' };
-    await deploy(sandbox, { buckets: [bucket] });
+    await startDeployed(sandbox, { buckets: [bucket] });
     for (const command of ['destroy', 'deploy']) {
       writeConfig(sandbox, { buckets: [{ ...bucket, location: 'us-east5' }] });
       const held = standIn.hold(/^(DELETE|PUT) \/storage\/v1\/b\/demo-data/);
@@ -120,7 +127,7 @@ describe.concurrent('a teardown', () => {
   });
 
   e2e('deletes a bucket without uniform access', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, {
+    await startDeployed(sandbox, {
       buckets: [{ ...BARE, settings: { uniformBucketLevelAccess: false } }],
     });
     standIn.putObject('demo-data', 'model.ckpt');
@@ -129,7 +136,7 @@ describe.concurrent('a teardown', () => {
   });
 
   e2e('deletes nothing while one object is held', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: [BARE, { ...BARE, name: 'zebra' }] });
+    await startDeployed(sandbox, { buckets: [BARE, { ...BARE, name: 'zebra' }] });
     standIn.putObject('demo-data', 'a');
     const obstacles = {
       'a temporary hold': { temporaryHold: true },
@@ -148,7 +155,7 @@ describe.concurrent('a teardown', () => {
     const having = (deletionPolicy: string) => ({
       buckets: [{ ...BARE, settings: { deletionPolicy } }],
     });
-    await deploy(sandbox, having('PREVENT'));
+    await startDeployed(sandbox, having('PREVENT'));
     standIn.putObject('demo-data', 'model.ckpt');
     writeConfig(sandbox, { buckets: [] });
     expect(await refused(sandbox, standIn, 'deploy', '--yes', ...ALLOW)).toContain('PREVENT');

@@ -5,6 +5,7 @@ import {
   expectExit,
   expectNoChanges,
   refused,
+  startDeployed,
   writeConfig,
   WRITES,
 } from '../support/deploying.js';
@@ -69,6 +70,7 @@ describe.concurrent('deploy', () => {
         JSON.parse(expectExit(await sandbox.cli('plan', '--json', '--check'), 1).stdout),
       ).toEqual({
         changes: true,
+        approval: expect.any(Object),
         buckets: [{ name: 'demo-data', location: 'US-CENTRAL1', action: 'create', details: [] }],
         gains: [
           { member: 'user:me@example.com', on: 'gs://demo-data', roles: ADMIN, condition: null },
@@ -126,7 +128,7 @@ describe.concurrent('deploy', () => {
   });
 
   e2e('restores a grant that a revocation took with it', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, {
+    await startDeployed(sandbox, {
       buckets: [{ ...BUCKET, admins: ['me@example.com', 'old@example.com'] }],
     });
     writeConfig(sandbox, { buckets: [BUCKET] });
@@ -156,24 +158,27 @@ describe.concurrent('a deploy that is disturbed', () => {
     await expectNoChanges(sandbox);
   };
 
-  for (const [moment, request] of [
-    ['the bucket', /^POST \/storage\/v1\/b(\?|$)/],
-    ['a grant', /^PUT .*\/iam/],
+  for (const [moment, request, toolchain] of [
+    ['the bucket', /^POST \/storage\/v1\/b(\?|$)/, 'terraform'],
+    ['a grant', /^PUT .*\/iam/, 'tofu'],
   ] as const) {
-    e2e(`finishes after Ctrl-C while Google creates ${moment}`, async ({ sandbox, standIn }) => {
-      writeConfig(sandbox, config);
-      const held = standIn.hold(request, { when: 'after' });
-      const running = sandbox.spawnCli('deploy', '--yes');
-      await held.reached;
-      const stopping = new Promise((resolve) =>
-        running.child.stderr.on('data', (text) => text.includes('Stopping') && resolve(text)),
-      );
-      running.signalGroup('SIGINT');
-      await stopping;
-      held.release();
-      expect(expectExit(await running.result, 1).stderr).toContain('Run the same command again');
-      await expectFinished({ sandbox, standIn });
-    });
+    itWith(toolchain)(
+      `finishes after Ctrl-C while Google creates ${moment}`,
+      async ({ sandbox, standIn }) => {
+        writeConfig(sandbox, config);
+        const held = standIn.hold(request, { when: 'after' });
+        const running = sandbox.spawnCli('deploy', '--yes');
+        await held.reached;
+        const stopping = new Promise((resolve) =>
+          running.child.stderr.on('data', (text) => text.includes('Stopping') && resolve(text)),
+        );
+        running.signalGroup('SIGINT');
+        await stopping;
+        held.release();
+        expect(expectExit(await running.result, 1).stderr).toContain('Run the same command again');
+        await expectFinished({ sandbox, standIn });
+      },
+    );
   }
 
   e2e(

@@ -1,81 +1,119 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { COMMANDS } from '../../src/cli/commands.js';
+import { ADVICE } from '../../src/diagnose/advice/causes.js';
 import { configFromText } from '../../src/io/config/load.js';
 import { WARNING_IDS } from '../../src/model/checks/ids.js';
 import { bucketSchema, configSchema, courseSchema, fleetSchema } from '../../src/model/schema.js';
-import { OWNER } from '../standin/index.js';
+import { furnish } from '../demo/shell.js';
 import { expectExit } from '../support/deploying.js';
-import { e2e, it } from '../support/fixtures.js';
+import { e2e, it, withGcloud } from '../support/fixtures.js';
+import { blocksOf, codeIn, PAGES, textOf } from '../support/pages.js';
+import type { Sandbox } from '../support/sandbox.js';
 import { CHECKOUT } from '../support/toolchains.js';
 
-const PAGES = [
-  'README.md',
-  ...readdirSync(join(CHECKOUT, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const textOf = (page: string) => readFileSync(join(CHECKOUT, page), 'utf8');
-const blocksOf = (page: string) =>
-  [...textOf(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)].map(([, language, code]) => ({
-    language: language!,
-    code: code!,
-  }));
-const pagesWith = (language: string) =>
-  PAGES.filter((page) => blocksOf(page).some((block) => block.language === language));
+const pagesWith = (language: string) => PAGES.filter((page) => codeIn(page, language).length > 0);
 
-const ROSTER = 'Email\nann@example.edu\n';
+const PART = '# Part of tpu-bucket.yaml';
+const FILES: Record<string, string> = { csv: 'roster.csv', log: 'error.txt' };
 const MY_DATA =
   'project: demo-project\nprojectNumber: 123456789012\nbuckets: [{ name: my-data, location: us-central1 }]\n';
+
+/** Each of these guides goes on from the one before it. Any other page starts from nothing. */
+const SERIES = [
+  ['setup', 'adds-and-drops', 'student-403', 'team-tpus', 'collecting', 'end-of-term'].map(
+    (name) => `docs/instructors/${name}.md`,
+  ),
+  ['auditing', 'offboarding', 'failed-deploy'].map((name) => `docs/platform/${name}.md`),
+];
+
 /** What a page takes its reader to have already. */
-const GIVEN: Record<string, Record<string, string>> = {
-  'docs/checking.md': { 'tpu-bucket.yaml': MY_DATA },
-  'docs/diagnose.md': {
-    'tpu-bucket.yaml': MY_DATA,
-    'error.txt':
+const GIVEN: Record<string, (sandbox: Sandbox) => unknown> = {
+  'docs/reference/checking.md': (sandbox) => sandbox.write('tpu-bucket.yaml', MY_DATA),
+  'docs/reference/diagnose.md': (sandbox) => {
+    sandbox.write('tpu-bucket.yaml', MY_DATA);
+    sandbox.write(
+      'error.txt',
       '403 123456789012-compute@developer.gserviceaccount.com does not have storage.objects.list access to my-data.',
+    );
   },
-  'docs/instructors.md': { 'cs101/roster.csv': ROSTER },
-  'docs/rosters.md': { 'class.csv': ROSTER },
+  'docs/platform/migrating.md': ({ standIn }) => {
+    for (const name of ['old-data', 'old-evals'])
+      standIn.addBucket(name, { location: 'US-CENTRAL1' });
+  },
+  'docs/platform/auditing.md': async (sandbox) => {
+    sandbox.write('tpu-bucket.yaml', codeIn('docs/platform/auditing.md', 'yaml')[0]!);
+    expectExit(await sandbox.cli('deploy', '--yes'), 0);
+    sandbox.standIn.grant('demo-data', 'roles/storage.objectViewer', 'user:guest@example.com');
+  },
+  'docs/instructors/collecting.md': ({ standIn }) => {
+    standIn.setClock('2027-02-01T00:00:00Z');
+    standIn.putObject('cs101-spring', 'students/ann@example.edu/work/hw1/a.py', 'print(1)');
+    standIn.setClock();
+  },
 };
 
-describe.concurrent('the docs', () => {
-  // A whole config replaces the one before it, and each command of ours runs in turn.
-  e2e.for(pagesWith('sh'))('%s: its commands work in order', async (page, { sandbox, standIn }) => {
-    standIn.addProject({ id: 'my-project', number: '111111111111', owners: [OWNER] });
-    for (const name of ['demo-state', 'old-data', 'old-evals'])
-      standIn.addBucket(name, { location: 'US-CENTRAL1' });
-    const example =
-      page === 'README.md' ? { 'tpu-bucket.yaml': textOf('tpu-bucket.yaml') } : GIVEN[page];
-    for (const [file, text] of Object.entries(example ?? {})) sandbox.write(file, text);
-    let cwd = '.';
-    let ran = 0;
+/** A part sets its keys in the config. It names the bucket that it is for. */
+function withPart(config: any, part: any): any {
+  const buckets = config.buckets?.map((bucket: any) => ({
+    ...bucket,
+    ...part.buckets?.find(({ name }: any) => name === bucket.name),
+  }));
+  const course = config.course && { ...config.course, ...part.course };
+  return { ...config, ...part, buckets, course };
+}
+
+/** The lines must all be printed, in this order. `…` stands for any text. */
+function shownOutput(block: string): RegExp {
+  const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const lines = block.split('\n').filter((line) => line !== '' && line !== '…');
+  return new RegExp(
+    lines.map((line) => `^${line.split('…').map(literal).join('.*')}$`).join('[^]*?'),
+    'm',
+  );
+}
+
+async function follow(pages: readonly string[], sandbox: Sandbox): Promise<void> {
+  const env = furnish(sandbox);
+  let [cwd, printed] = ['.', ''];
+  for (const page of pages) {
+    await GIVEN[page]?.(sandbox);
     for (const { language, code } of blocksOf(page)) {
-      if (language === 'yaml' && !code.startsWith('# fragment'))
-        sandbox.write(join(cwd, 'tpu-bucket.yaml'), code);
-      for (const line of language === 'sh' ? code.replace(/ +#.*/g, '').split('\n') : []) {
-        cwd = /^cd (\S+)/.exec(line)?.[1] ?? cwd;
-        const args = /^(?:npm ci && )?(?:npx )?tpu-bucket (.*)/.exec(line)?.[1]!.split(' ');
-        if (args === undefined) continue;
-        expectExit(
-          await sandbox.cli(...args, ...(/^de(ploy|stroy)$/.test(args[0]!) ? ['--yes'] : []), {
-            cwd,
-          }),
-          0,
-        );
-        ran++;
+      const config = join(cwd, 'tpu-bucket.yaml');
+      if (language === 'text') expect(printed, page).toMatch(shownOutput(code));
+      else if (language in FILES) sandbox.write(join(cwd, FILES[language]!), code);
+      else if (language === 'yaml' && !code.startsWith(PART)) sandbox.write(config, code);
+      else if (language === 'yaml')
+        sandbox.write(config, JSON.stringify(withPart(parse(sandbox.read(config)), parse(code))));
+      // The old Terraform root of the migration guide has a test of its own.
+      else if (language === 'sh' && !code.startsWith('terraform ')) {
+        const agreed = code.replace(/^tpu-bucket de(ploy|stroy)\b(?!.*--approved)/gm, '$& --yes');
+        const result = await sandbox.shell(`exec 2>&1\n${agreed}`, { cwd, env });
+        expect(result.code, `${page}\n${code}\n${result.stdout}`).toBe(0);
+        printed = result.stdout;
+        cwd = /^cd (\S+)/m.exec(code)?.[1] ?? cwd;
       }
     }
-    expect(ran).toBeGreaterThan(0);
-  });
+  }
+}
+
+describe.concurrent('the docs', () => {
+  const alone = PAGES.filter(
+    (page) =>
+      !SERIES.flat().includes(page) && codeIn(page, 'sh').length + codeIn(page, 'text').length > 0,
+  );
+  withGcloud(e2e).for(
+    [...SERIES, ...alone.map((page) => [page])].map((pages) => ({ pages, first: pages[0] })),
+  )('$first: its commands work in order, and print what it shows', ({ pages }, { sandbox }) =>
+    follow(pages, sandbox),
+  );
 
   it.for(pagesWith('yaml'))('%s: its configs are valid', (page, { sandbox }) => {
-    sandbox.write('roster.csv', ROSTER);
-    for (const { code } of blocksOf(page).filter(({ language }) => language === 'yaml')) {
-      const whole = code.startsWith('# fragment')
-        ? JSON.stringify({ ...parse(MY_DATA), ...parse(code) })
+    for (const code of codeIn(page, 'yaml')) {
+      const whole = code.startsWith(PART)
+        ? JSON.stringify(withPart(parse(MY_DATA), parse(code)))
         : code;
       const [env] = Object.keys(parse(whole).environments ?? {});
       expect(
@@ -119,17 +157,24 @@ describe.concurrent('the docs', () => {
     expect(broken).toEqual([]);
   });
 
-  test('the reference names every key, warning, command and flag', () => {
+  test('the reference names every key, warning, cause, command and flag', () => {
+    const reference = ['config', 'course', 'diagnose']
+      .map((name) => textOf(`docs/reference/${name}.md`))
+      .join();
     const keys = [configSchema, bucketSchema, fleetSchema, courseSchema]
       .flatMap(({ shape }) => Object.keys(shape))
       .filter((key) => key !== '$schema');
     expect(
-      [...keys, ...WARNING_IDS].filter((name) => !textOf('docs/config.md').includes(`\`${name}\``)),
+      [...keys, ...WARNING_IDS, ...Object.keys(ADVICE)].filter(
+        (name) => !reference.includes(`\`${name}\``),
+      ),
     ).toEqual([]);
     const words = COMMANDS.flatMap(({ usage, options }) => [
       usage.split(' ')[0],
       ...Object.entries(options).flatMap(([name, { hidden }]) => (hidden ? [] : `--${name}`)),
     ]);
-    expect(words.filter((word) => !textOf('docs/commands.md').includes(`\`${word}`))).toEqual([]);
+    expect(
+      words.filter((word) => !textOf('docs/reference/commands.md').includes(`\`${word}`)),
+    ).toEqual([]);
   });
 });

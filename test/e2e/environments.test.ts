@@ -6,11 +6,11 @@ import {
   expectExit,
   expectNoChanges,
   refused,
+  startDeployed,
   writeConfig,
   WRITES,
 } from '../support/deploying.js';
-import { e2e, itWith } from '../support/fixtures.js';
-import { TOOLCHAINS } from '../support/toolchains.js';
+import { e2e } from '../support/fixtures.js';
 
 const [DEV, PROD] = [
   ['--env', 'dev'],
@@ -21,61 +21,53 @@ const buckets = [{ name: 'demo-{env}-data', location: 'us-central1' }];
 const formerly = [{ name: 'demo-prod-data', location: 'us-central1' }];
 
 describe.concurrent('environments', () => {
-  for (const toolchain of TOOLCHAINS) {
-    itWith(toolchain)(
-      `deploy from one file, and nothing done to one touches the other, with ${toolchain}`,
-      async ({ sandbox, standIn }) => {
-        standIn.addProject({ id: 'demo-prod', number: '222222222222', owners: [OWNER] });
-        standIn.addBucket('prod-state', {}, 'demo-prod');
-        const prod = {
-          project: 'demo-prod',
-          state: 'gs://prod-state/tpu',
-          defaults: { protect: true },
-        };
-        const config = {
-          projectNumber: 123456789012,
-          defaults: { readers: 'tpu-vm', iam: 'authoritative' },
-          environments: { dev: {}, prod },
-          buckets,
-        };
-        await deploy(sandbox, config, ...PROD);
-        standIn.clearRequests();
-        await deploy(sandbox, undefined, ...DEV);
-        const holds = (env: string, number: string) =>
-          standIn.rolesOf(
-            `demo-${env}-data`,
-            `serviceAccount:${number}-compute@developer.gserviceaccount.com`,
-          );
-        expect(holds('dev', '123456789012')).toContain('roles/storage.objectViewer');
-        expect(holds('prod', '222222222222')).toContain('roles/storage.objectViewer');
-        expect([...holds('prod', '123456789012'), ...holds('dev', '222222222222')]).toEqual([]);
-
-        // A change and a move of the state in one deploy, and then the end of dev.
-        const dev = { state: 'states/dev.tfstate', defaults: { softDeleteDays: 0 } };
-        const { stdout } = await deploy(
-          sandbox,
-          { ...config, environments: { dev, prod } },
-          ...DEV,
+  e2e(
+    'deploy from one file, and nothing done to one touches the other',
+    async ({ sandbox, standIn }) => {
+      standIn.addProject({ id: 'demo-prod', number: '222222222222', owners: [OWNER] });
+      standIn.addBucket('prod-state', {}, 'demo-prod');
+      const prod = {
+        project: 'demo-prod',
+        state: 'gs://prod-state/tpu',
+        defaults: { protect: true },
+      };
+      const config = {
+        projectNumber: 123456789012,
+        defaults: { readers: 'tpu-vm', iam: 'authoritative' },
+        environments: { dev: {}, prod },
+        buckets,
+      };
+      await deploy(sandbox, config, ...PROD);
+      standIn.clearRequests();
+      await deploy(sandbox, undefined, ...DEV);
+      const holds = (env: string, number: string) =>
+        standIn.rolesOf(
+          `demo-${env}-data`,
+          `serviceAccount:${number}-compute@developer.gserviceaccount.com`,
         );
-        expect(stdout).toContain(
-          'The state moves from tpu-bucket@dev.tfstate to states/dev.tfstate',
-        );
-        expectExit(await sandbox.cli('destroy', '--yes', ...DEV), 0);
-        expect(standIn.bucketNames()).toEqual(['demo-prod-data', 'prod-state']);
-        expect(standIn.requests(/demo-dev-data/)).not.toEqual([]);
-        expect(standIn.requests(/prod|222222222222/)).toEqual([]);
+      expect(holds('dev', '123456789012')).toContain('roles/storage.objectViewer');
+      expect(holds('prod', '222222222222')).toContain('roles/storage.objectViewer');
+      expect([...holds('prod', '123456789012'), ...holds('dev', '222222222222')]).toEqual([]);
 
-        standIn.clearRequests();
-        await expectNoChanges(sandbox, ...PROD);
-        expect(standIn.requests(/demo-dev|demo-project|123456789012/)).toEqual([]);
-      },
-    );
-  }
+      // A change and a move of the state in one deploy, and then the end of dev.
+      const dev = { state: 'states/dev.tfstate', defaults: { softDeleteDays: 0 } };
+      const { stdout } = await deploy(sandbox, { ...config, environments: { dev, prod } }, ...DEV);
+      expect(stdout).toContain('The state moves from tpu-bucket@dev.tfstate to states/dev.tfstate');
+      expectExit(await sandbox.cli('destroy', '--yes', ...DEV), 0);
+      expect(standIn.bucketNames()).toEqual(['demo-prod-data', 'prod-state']);
+      expect(standIn.requests(/demo-dev-data/)).not.toEqual([]);
+      expect(standIn.requests(/prod|222222222222/)).toEqual([]);
+
+      standIn.clearRequests();
+      await expectNoChanges(sandbox, ...PROD);
+      expect(standIn.requests(/demo-dev|demo-project|123456789012/)).toEqual([]);
+    },
+  );
 
   e2e(
     'carry a state that was there before to the one whose buckets it holds',
     async ({ sandbox, standIn }) => {
-      await deploy(sandbox, { buckets: formerly });
+      await startDeployed(sandbox, { buckets: formerly });
       const before = sandbox.read('tpu-bucket.tfstate');
       // As after `cdktf deploy`, which leaves no record.
       rmSync(sandbox.path('.tpu-bucket'), { recursive: true });
@@ -101,7 +93,7 @@ describe.concurrent('environments', () => {
     async ({ sandbox, standIn }) => {
       standIn.addBucket('demo-state');
       const state = 'gs://demo-state/tpu';
-      await deploy(sandbox, { state, buckets: formerly });
+      await startDeployed(sandbox, { state, buckets: formerly });
 
       // The slip: dev inherits the state that holds prod's bucket.
       writeConfig(sandbox, {

@@ -1,8 +1,15 @@
 // Where Google is strict: how fast things may change, and what a new project lacks.
 import { chmodSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { FULL_ACCESS, PROJECT_NUMBER } from '../standin/index.js';
-import { deploy, expectExit, expectNoChanges, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e } from '../support/fixtures.js';
 
 const BARE = { name: 'demo-data', location: 'us-central1' };
@@ -56,16 +63,74 @@ describe.concurrent("under Google's rate limits", () => {
   }
 });
 
+describe.concurrent('where Google is slow or unsure', () => {
+  const JOB = 'trainer@demo-project.iam.gserviceaccount.com';
+
+  e2e(
+    "a new account's stale reads upset no retry, plan, verify or destroy",
+    async ({ sandbox, standIn }) => {
+      standIn.delayNewAccounts(15);
+      const config = {
+        serviceAccounts: 'trainer',
+        buckets: [{ ...BARE, roles: { objectViewer: 'sa:trainer' } }],
+      };
+      await deploy(sandbox, config);
+      expect(
+        standIn.requests(({ path, status }) => path.endsWith(JOB) && status === 404).length,
+      ).toBeGreaterThan(4);
+      standIn.flipReads(JOB);
+      await expectNoChanges(sandbox);
+      standIn.flipReads(JOB, [404, 404, 404]);
+      expectExit(await sandbox.cli('verify', '--no-probe'), 0);
+      standIn.flipReads(JOB, [200, 404, 404, 404]);
+      expectExit(await sandbox.cli('destroy', '--yes'), 0);
+      expect(standIn.accounts()).toEqual([]);
+    },
+  );
+
+  e2e('many accounts and caches stay within their rates', async ({ sandbox, standIn }) => {
+    standIn.limitRates();
+    const serviceAccounts = [...'abcdef'].map((letter) => `trainer-${letter}`);
+    const zones = [...'abcf'].map((letter) => `us-central1-${letter}`);
+    await deploy(sandbox, { serviceAccounts, buckets: [{ ...BARE, cache: { zones } }] });
+    expect(standIn.accounts()).toHaveLength(6);
+    expect(
+      standIn.requests(({ path, status }) => path.endsWith('Accounts') && status === 429),
+    ).not.toEqual([]);
+    await sleep(1000);
+    standIn.clearRequests();
+    expectExit(await sandbox.cli('destroy', '--yes'), 1);
+    expect(standIn.requests(/disable$/).map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+  });
+
+  e2e(
+    'a revocation outlasts a change of settings, and empty folders cost no calls',
+    async ({ sandbox, standIn }) => {
+      await startDeployed(sandbox, {
+        buckets: [{ ...BARE, hierarchical: true, roles: { objectViewer: 'a@x.com' } }],
+      });
+      const { reached, release } = standIn.hold(/^PUT .*\/iam$/);
+      void reached
+        .then(() => standIn.patchBucket(BARE.name, { labels: { by: 'hand' } }))
+        .then(release);
+      await deploy(sandbox, { buckets: [{ ...BARE, hierarchical: true }] });
+      expect(standIn.requests(/^PUT .*\/iam$/).map(({ status }) => status)).toContain(412);
+      expect(standIn.rolesOf(BARE.name, 'a@x.com')).toEqual([]);
+
+      standIn.putObject(BARE.name, 'a/b/c/weights');
+      standIn.clearRequests();
+      expectExit(await sandbox.cli('destroy', '--yes', '--allow-data-loss', BARE.name), 0);
+      expect(standIn.requests(/^DELETE /)).toHaveLength(2);
+    },
+  );
+});
+
 describe.concurrent('on a new project', () => {
   e2e('each missing service gets the fix that turns it on', async ({ sandbox, standIn }) => {
     const key = 'projects/demo-project/locations/us-central1/keyRings/r/cryptoKeys/k';
     const cases = [
       ['cloudresourcemanager', { admins: 'tpu-vm' }, 'Set "projectNumber"'],
-      [
-        'compute',
-        { admins: 'tpu-vm' },
-        `enable compute.googleapis.com --project=${PROJECT_NUMBER}`,
-      ],
+      ['compute', { admins: 'tpu-vm' }, 'enable compute.googleapis.com --project=demo-project'],
       ['container', { admins: 'gke:training/maxtext' }, '--workload-pool=demo-project.svc.id.goog'],
       ['cloudkms', { defaultKmsKeyName: key }, 'enable cloudkms.googleapis.com'],
     ] as const;

@@ -2,7 +2,14 @@
 // test/deploy/. The real runs of the other guards are in the course, ownership and state tests.
 import { describe, expect } from 'vitest';
 import { OWNER } from '../standin/index.js';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e } from '../support/fixtures.js';
 
 const BARE = { name: 'demo-data', location: 'us-central1' };
@@ -16,9 +23,9 @@ describe.concurrent('the guard', () => {
       expect(standIn.objectNames(name)).toEqual([]);
       expect(standIn.rolesOf(name, 'user:me@example.com')).toEqual(['roles/storage.admin']);
     };
-    await deploy(sandbox, { buckets: [bucket] });
+    await startDeployed(sandbox, { buckets: [bucket] });
     standIn.putObject('demo-data', 'model.ckpt');
-    writeConfig(sandbox, { buckets: [{ ...bucket, location: 'us-east5' }] });
+    writeConfig(sandbox, { buckets: [{ ...bucket, location: 'us-east5', iam: 'authoritative' }] });
     const stderr = await refused(sandbox, standIn, 'deploy', '--yes', '--allow-data-loss', 'other');
     expect(stderr).toContain('"model.ckpt"');
     expect(stderr).toContain('--allow-data-loss demo-data');
@@ -38,7 +45,7 @@ describe.concurrent('the guard', () => {
     'data-loss lets destroy remove our placeholders, and all that a named bucket holds',
     async ({ sandbox, standIn }) => {
       const folders = [{ path: 'evals/', roles: { objectUser: 'intern@example.com' } }];
-      await deploy(sandbox, {
+      await startDeployed(sandbox, {
         buckets: [
           { ...BARE, forceDestroy: true, versioning: true },
           { ...BARE, name: 'demo-unused', folders, versioning: true },
@@ -59,7 +66,7 @@ describe.concurrent('the guard', () => {
   );
 
   e2e('expiry needs the flag, which then deletes nothing itself', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: [{ ...BARE, expire: { 'tmp/': 7 } }] });
+    await startDeployed(sandbox, { buckets: [{ ...BARE, expire: { 'tmp/': 7 } }] });
     standIn.putObject('demo-data', 'tmp/a/1');
     writeConfig(sandbox, { buckets: [{ ...BARE, expire: { 'tmp/': 3 } }] });
     expect(await refused(sandbox, standIn, 'deploy', '--yes')).toContain('gs://demo-data/tmp/');
@@ -71,7 +78,7 @@ describe.concurrent('the guard', () => {
   });
 
   e2e('retention stops the emptying before it starts', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: [{ ...BARE, retentionDays: 30 }] });
+    await startDeployed(sandbox, { buckets: [{ ...BARE, retentionDays: 30 }] });
     standIn.setClock('2020-01-01T00:00:00Z');
     standIn.putObject('demo-data', 'expired');
     standIn.setClock();
@@ -85,7 +92,7 @@ describe.concurrent('the guard', () => {
   });
 
   e2e('kept-bucket holds until protection is turned off', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: [BARE] });
+    await startDeployed(sandbox, { buckets: [BARE] });
     await deploy(sandbox, { buckets: [{ ...BARE, protect: true }] });
     // Terraform itself refuses this one, so there is no plan to record.
     expect(await refused(sandbox, standIn, 'destroy', '--yes', ...ALLOW)).toContain(

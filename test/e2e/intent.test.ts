@@ -1,19 +1,25 @@
 // An apply that stops halfway is finished by the next, from any checkout.
 import { cpSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { deploy, expectExit, expectNoChanges, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e } from '../support/fixtures.js';
 
 const BARE = { name: 'demo-data', location: 'us-central1' };
 const ADMIN = 'roles/storage.admin';
 const GUEST = 'user:guest@example.com';
 
-describe.concurrent('the record of intent', () => {
+describe.concurrent('the pending-changes file', () => {
   for (const state of ['tpu-bucket.tfstate', 'gs://demo-state/tpu']) {
     e2e(
       `lets a fresh checkout revoke a grant that ${state} never got`,
       async ({ sandbox, standIn }) => {
-        await deploy(sandbox, { state, buckets: [BARE] });
+        await startDeployed(sandbox, { state, buckets: [BARE] });
         writeConfig(sandbox, { state, buckets: [{ ...BARE, admins: GUEST }] });
         const fault = standIn.fail(/^PUT .*\/iam/, { status: 400, every: 1, when: 'after' });
         expectExit(await sandbox.cli('deploy', '--yes'), 1);
@@ -32,6 +38,31 @@ describe.concurrent('the record of intent', () => {
     );
   }
 
+  e2e(
+    'keeps a bucket that Google refuses to describe for a while',
+    async ({ sandbox, standIn }) => {
+      await startDeployed(sandbox, { state: 'tpu-bucket.tfstate', buckets: [BARE] });
+      standIn.addBucket('demo-lost', { labels: { 'goog-terraform-provisioned': 'true' } });
+      const creation = {
+        address: 'google_storage_bucket.lost',
+        type: 'google_storage_bucket',
+        bucket: 'demo-lost',
+        importId: 'demo-project/demo-lost',
+        notedAt: Date.now(),
+      };
+      sandbox.write(
+        'tpu-bucket.tfstate.intent',
+        JSON.stringify({ creations: [creation], grants: [] }),
+      );
+      const fault = standIn.fail(/^GET .*\/b\/demo-lost/, { status: 403, every: 1 });
+      await deploy(sandbox, undefined);
+      fault.clear();
+      expect((await sandbox.cli('plan')).stdout).toContain(
+        'An interrupted deploy made gs://demo-lost',
+      );
+    },
+  );
+
   e2e('leaves to Terraform a grant that the state does have', async ({ sandbox, standIn }) => {
     const course = { bucket: 'cs101', location: 'us-central1', roster: 'roster.csv' };
     writeConfig(sandbox, { course });
@@ -45,7 +76,7 @@ describe.concurrent('the record of intent', () => {
   });
 
   e2e("is read from the first release's three notes", async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { state: 'old.tfstate', buckets: [BARE] });
+    await startDeployed(sandbox, { state: 'old.tfstate', buckets: [BARE] });
     standIn.grant('demo-data', ADMIN, GUEST);
     standIn.addBucket('demo-lost', { labels: { 'goog-terraform-provisioned': 'true' } });
     const notes = {

@@ -62,7 +62,7 @@ describe.concurrent.each(TOOLCHAINS)('%s', (toolchain) => {
       // The provider itself waits 10 s.
       standIn.delayNewAccounts(25);
       const { stdout, stderr } = await deploy(sandbox, config);
-      expect(stderr).toContain("Google doesn't know the new trainer-");
+      expect(stderr).toContain('Google is not ready with the new trainer-');
       for (const text of [
         '$92 for a TiB',
         'up to 48 hours',
@@ -113,7 +113,7 @@ describe.concurrent('accounts and caches', () => {
   withTool('clients', e2e)(
     "Orbax and JAX work with only connect's variables, and only in their region",
     async ({ sandbox, standIn }) => {
-      // Orbax cleans up a hierarchical bucket through gRPC, which the stand-in lacks.
+      // first-job.test.ts has hierarchical buckets, for which Orbax needs gRPC.
       await deploy(
         sandbox,
         twoRegions({ data: { hierarchical: false }, checkpoints: { hierarchical: false } }),
@@ -162,7 +162,7 @@ describe.concurrent('accounts and caches', () => {
       standIn.fail(/^POST .*\/serviceAccounts$/, { status: 400, when: 'after' });
       expectExit(await sandbox.cli('deploy', '--yes'), 1);
       expect((await deploy(sandbox, undefined)).stdout).toContain(
-        `Takes in the service account ${JOB}`,
+        `Imports the service account ${JOB}`,
       );
 
       standIn.removeAccount(JOB);
@@ -175,7 +175,7 @@ describe.concurrent('accounts and caches', () => {
         'no longer the service account that was deployed',
       );
       expect((await succeeds(sandbox.cli('destroy', '--yes'))).stdout).toContain(
-        `Lets go of the service account ${JOB}`,
+        `Removes the service account ${JOB} from the state`,
       );
       expect(await refused(sandbox, standIn, 'deploy', '--yes')).toContain(`${JOB} already exists`);
       expect(standIn.accounts()).toMatchObject([{ description: 'Theirs' }]);
@@ -192,7 +192,7 @@ describe.concurrent('accounts and caches', () => {
         1,
       );
       expect(stderr).toContain(
-        'Fix: To create or delete a service account, Storage Admin is not enough',
+        'Fix: An Owner of the project can create and delete service accounts',
       );
       standIn.addAccount('trainer', { description: 'Made by tpu-bucket for gs://their-data' });
       expect(await refused(sandbox, standIn, 'deploy', '--yes')).toContain(`${JOB} already exists`);
@@ -270,7 +270,7 @@ describe.concurrent('accounts and caches', () => {
       await succeeds(sandbox.cli('adopt', DATA, '--project', PROJECT));
       const adopted = sandbox.read('tpu-bucket.yaml');
       expect((await deploy(sandbox, undefined)).stdout).toContain(
-        'Takes over the cache of gs://demo-data in us-central1-a',
+        'Imports the cache of gs://demo-data in us-central1-a',
       );
       expect(standIn.requests(/^(POST|PATCH) .*anywhereCaches/)).toEqual([]);
 

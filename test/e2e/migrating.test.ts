@@ -5,7 +5,7 @@ import { codeIn } from '../support/pages.js';
 import { TOOLCHAINS } from '../support/toolchains.js';
 import { succeeds } from './plain-terraform.js';
 
-const PAGE = 'docs/migrating.md';
+const PAGE = 'docs/platform/migrating.md';
 const [OLD_CODE, REMOVED] = codeIn(PAGE, 'hcl') as [string, string];
 const BUCKETS = ['old-data', 'old-evals'];
 const TRAINER = 'serviceAccount:trainer@demo-project.iam.gserviceaccount.com';
@@ -52,7 +52,7 @@ describe.concurrent.each(TOOLCHAINS)('%s', (toolchain) => {
     standIn.clearRequests();
 
     const printed: string[] = [];
-    for (const line of codeIn(PAGE, 'sh').join('').trim().split('\n')) {
+    const follow = async (line: string) => {
       const [program, ...args] = line.split(' ');
       const yes = { deploy: ['--yes'], apply: ['-auto-approve'] }[args.at(-1)!] ?? [];
       if (program === 'terraform') sandbox.write('old-root/main.tf', REMOVED);
@@ -61,8 +61,10 @@ describe.concurrent.each(TOOLCHAINS)('%s', (toolchain) => {
           ? sandbox.terraform('.', ...args, ...yes)
           : sandbox.cli(...args, ...yes);
       printed.push((await succeeds(running)).stdout);
-    }
-    for (const promised of ['already holds', '0 to destroy', 'No findings in 2', 'No changes.'])
+    };
+    const steps = codeIn(PAGE, 'sh').map((block) => block.trim().split('\n'));
+    for (const line of steps.slice(0, -1).flat()) await follow(line);
+    for (const promised of ['already holds', '0 to destroy'])
       expect(printed.join('')).toContain(promised);
     expect((await succeeds(sandbox.terraform('old-root', 'state', 'list'))).stdout).toBe('');
 
@@ -80,5 +82,19 @@ describe.concurrent.each(TOOLCHAINS)('%s', (toolchain) => {
     expect(expectExit(await sandbox.cli('verify'), 1).stdout).toContain(`${TRAINER} lacks`);
     await succeeds(sandbox.cli('deploy', '--yes'));
     expect(held()).toEqual(before);
+
+    const config = sandbox.read('tpu-bucket.yaml');
+    sandbox.write(
+      'tpu-bucket.yaml',
+      config.replace(/^ +manage: import/gm, '    iam: exclusive\n$&'),
+    );
+    for (const line of steps.at(-1)!) await follow(line);
+    expect(printed.slice(-2).join('')).toMatch(/No findings in 2.*No changes\./s);
+    expect(held()).toEqual(
+      before.map((all) => all.filter((one) => !one.includes('projectViewer'))),
+    );
+    standIn.grant('old-evals', 'roles/storage.admin', 'user:rogue@example.com');
+    for (const check of [['verify'], ['plan', '--check']])
+      expect(expectExit(await sandbox.cli(...check), 1).stdout).toContain('rogue@example.com');
   });
 });

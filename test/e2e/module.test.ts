@@ -10,7 +10,7 @@ import type { Sandbox } from '../support/sandbox.js';
 import { findLinter, TOOLCHAINS } from '../support/toolchains.js';
 import { expectEmptyPlan, succeeds } from './plain-terraform.js';
 
-const PAGE = 'docs/module.md';
+const PAGE = 'docs/reference/module.md';
 const MODULE = 'modules/buckets';
 const TPU_VM = `serviceAccount:${PROJECT_NUMBER}-compute@developer.gserviceaccount.com`;
 const TRAINER = 'serviceAccount:trainer@demo-project.iam.gserviceaccount.com';

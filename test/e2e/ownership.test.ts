@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import { FULL_ACCESS, NO_ACCESS, READ_ACCESS } from '../standin/index.js';
-import { deploy, expectExit, refused, writeConfig } from '../support/deploying.js';
+import { deploy, expectExit, refused, startDeployed, writeConfig } from '../support/deploying.js';
 import { e2e, itWith } from '../support/fixtures.js';
 import { TOOLCHAINS } from '../support/toolchains.js';
 
@@ -93,7 +93,7 @@ describe.concurrent('iam: authoritative', () => {
           expect(standIn.rolesOf('demo-data', 'projectViewer:demo-project')).toHaveLength(2);
           expect(standIn.rolesOf('demo-data', 'projectOwner:demo-project')).toHaveLength(2);
         };
-        await deploy(sandbox, { buckets: [bucket] });
+        await startDeployed(sandbox, { buckets: [bucket] });
         standIn.grant('demo-data', VIEWER, STRANGER);
         standIn.grant('demo-data', 'roles/storage.objectAdmin', 'user:kept@example.com');
 
@@ -129,7 +129,7 @@ describe.concurrent('iam: authoritative', () => {
         iam: 'authoritative',
         roles: { legacyBucketOwner: 'me@example.com' },
       };
-      await deploy(sandbox, {
+      await startDeployed(sandbox, {
         buckets: [{ ...bucket, roles: { ...bucket.roles, legacyBucketReader: 'me@example.com' } }],
       });
       await deploy(sandbox, { buckets: [{ ...bucket, readers: 'you@example.com' }] });

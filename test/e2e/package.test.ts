@@ -193,7 +193,7 @@ e2e("init's folder deploys with cdktf, on the CLI's state", async ({ sandbox, st
 e2e(
   "the docs' recipe runs on CDK Terrain, and a mix of the two is named",
   async ({ sandbox, standIn }) => {
-    const page = readFileSync(join(CHECKOUT, 'docs/constructs.md'), 'utf8');
+    const page = readFileSync(join(CHECKOUT, 'docs/reference/constructs.md'), 'utf8');
     sandbox.write('package.json', /```json\n([^`]*cdktn[^`]*)```/.exec(page)![1]!);
     await install(sandbox.dir, tarball);
     expect(JSON.parse(sandbox.read('node_modules/cdktf/package.json')).name).toBe('cdktn');

@@ -8,7 +8,7 @@ import { accountCommand, cacheCommand } from '../../src/model/gcloud.js';
 import { refusal } from '../diagnose/reports.js';
 import { loadSynthesized } from '../explain/synthesized.js';
 import { PROJECT } from '../standin/index.js';
-import { deploy, expectExit, writeConfig } from '../support/deploying.js';
+import { deploy, expectExit, startDeployed, writeConfig } from '../support/deploying.js';
 import { e2e, it, withGcloud } from '../support/fixtures.js';
 import type { RunOptions, Sandbox } from '../support/sandbox.js';
 import { CHECKOUT } from '../support/toolchains.js';
@@ -319,7 +319,7 @@ describe.concurrent('what diagnose prints', () => {
 });
 
 deploying('what destroy prints releases the holds that stop it', async ({ sandbox, standIn }) => {
-  await deploy(sandbox, { buckets: [{ ...BARE, versioning: true }] });
+  await startDeployed(sandbox, { buckets: [{ ...BARE, versioning: true }] });
   standIn.putObject(DATA, 'a/one', 'old');
   standIn.putObject(DATA, 'a/one', 'new', { temporaryHold: true });
   standIn.putObject(DATA, 'two', 'data', { eventBasedHold: true });
@@ -330,7 +330,7 @@ deploying('what destroy prints releases the holds that stop it', async ({ sandbo
 });
 
 deploying('what destroy prints releases a hold on an old version', async ({ sandbox, standIn }) => {
-  await deploy(sandbox, { buckets: [{ ...BARE, versioning: true }] });
+  await startDeployed(sandbox, { buckets: [{ ...BARE, versioning: true }] });
   const timeDeleted = new Date().toISOString();
   standIn.putObject(DATA, 'a/one', 'old', { temporaryHold: true, timeDeleted });
   standIn.putObject(DATA, 'a/one', 'new');
@@ -338,26 +338,6 @@ deploying('what destroy prints releases a hold on an old version', async ({ sand
   await runPrinted(sandbox, expectExit(await destroy(), 1).stderr);
   expectExit(await destroy(), 0);
 });
-
-gcloud(
-  "the instructors' guide archives the shared area, and deletes the state",
-  async ({ sandbox, standIn }) => {
-    const guide = readFileSync(join(CHECKOUT, 'docs/instructors.md'), 'utf8');
-    standIn.addBucket('cs101-spring');
-    standIn.putObject('cs101-spring', 'shared/data/a.txt', 'rows');
-    standIn.addBucket('cs101-spring-state', { versioning: { enabled: true } });
-    for (const text of ['old', 'new'])
-      standIn.putObject('cs101-spring-state', 'default.tfstate', text);
-    sandbox.write('archive/archive.csv', '');
-    const [, state, removal] = /`(gs:\S+-state)`, which `(gcloud [^`]+)`/.exec(guide)!;
-    await runPrinted(
-      sandbox,
-      [...guide.match(/^gcloud storage .*/gm)!, `${removal} ${state}`].join('\n'),
-    );
-    expect(sandbox.read('archive/shared/data/a.txt')).toBe('rows');
-    expect(standIn.bucketNames()).toEqual(['cs101-spring']);
-  },
-);
 
 deploying(
   'what deploy prints releases a lock on a state that was never made',

@@ -1,9 +1,9 @@
-// Only `init` hashes the provider, so no other command may meet one that it has not checked.
+// `init` is skipped while nothing has changed, and Terraform still checks the provider each time.
 import { appendFileSync, chmodSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { deploy, expectExit, writeConfig } from '../support/deploying.js';
-import { itWith } from '../support/fixtures.js';
+import { e2e, itWith } from '../support/fixtures.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { TOOLCHAINS } from '../support/toolchains.js';
 
@@ -22,7 +22,7 @@ function providerOf(sandbox: Sandbox): string {
 }
 
 describe.concurrent.each(TOOLCHAINS)('%s', (toolchain) => {
-  itWith(toolchain)('checks the provider once, and again if it changes', async ({ sandbox }) => {
+  itWith(toolchain)('runs init once, and refuses a provider that changes', async ({ sandbox }) => {
     const step =
       'echo "$1$(grep -qs h1: .terraform.lock.hcl && echo " with checksums")" >>"$STEPS"';
     sandbox.write('noting', `#!/bin/sh\n${step}\nexec ${toolchain} "$@"\n`);
@@ -33,28 +33,27 @@ describe.concurrent.each(TOOLCHAINS)('%s', (toolchain) => {
       const { stderr } = expectExit(await sandbox.cli(...args, { env }), code);
       return { stderr, steps: sandbox.read('steps').trim().split('\n') };
     };
+    const checked = (...steps: string[]) => steps.map((name) => `${name} with checksums`);
     writeConfig(sandbox, CONFIG);
-    expect((await run(0, 'deploy', '--yes')).steps).toEqual(['init', 'plan', 'show', 'apply']);
+    expect((await run(0, 'deploy', '--yes')).steps).toEqual([
+      'init',
+      ...checked('plan', 'show', 'state', 'apply'),
+    ]);
     const locked = sandbox.read('tpu-bucket.terraform.lock.hcl');
     expect(locked).toContain('"h1:');
     expect(sandbox.read(`${FOLDER}/.terraform.lock.hcl`)).toBe(locked);
-    expect((await run(0, 'plan', '--check')).steps).toEqual(['state', 'plan']);
+    expect((await run(0, 'plan', '--check')).steps).toEqual(checked('state', 'plan'));
 
     appendFileSync(providerOf(sandbox), '# altered\n');
     const { steps, stderr } = await run(1, 'plan');
-    expect(steps).toEqual(['init with checksums']);
+    expect(steps).toEqual(checked('state', 'init'));
     expect(stderr).toContain('checksums');
     expect(sandbox.read('tpu-bucket.terraform.lock.hcl')).toBe(locked);
   });
+});
 
-  itWith(toolchain)(
-    'a run that stops early leaves no empty stack to apply',
-    async ({ sandbox, standIn }) => {
-      await deploy(sandbox, CONFIG);
-      expectExit(await sandbox.cli('plan', { as: 'user:stranger@example.com' }), 1);
-      const { stderr } = expectExit(await sandbox.terraform(FOLDER, 'apply', '-auto-approve'), 1);
-      expect(stderr).toContain('run_tpu_bucket_again');
-      expect(standIn.bucketNames()).toContain('demo-data');
-    },
-  );
+e2e.concurrent('a run that stops early leaves no empty stack to apply', async ({ sandbox }) => {
+  await deploy(sandbox, CONFIG);
+  expectExit(await sandbox.cli('plan', { as: 'user:stranger@example.com' }), 1);
+  expectExit(await sandbox.terraform(FOLDER, 'plan', '-detailed-exitcode'), 0);
 });

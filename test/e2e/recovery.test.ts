@@ -1,6 +1,13 @@
 import { describe, expect } from 'vitest';
 import { OWNER } from '../standin/index.js';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e } from '../support/fixtures.js';
 
 const BARE = { name: 'demo-data', location: 'us-central1' };
@@ -40,7 +47,7 @@ describe.concurrent('after a failed deploy', () => {
       buckets: [{ ...BARE, iam, roles: { objectViewer } }],
     });
     standIn.setMissingAccounts([typo]);
-    await deploy(sandbox, config('additive', kept, gone));
+    await startDeployed(sandbox, config('additive', kept, gone));
     writeConfig(sandbox, config('authoritative', kept, typo));
     expectExit(await sandbox.cli('deploy', '--yes'), 1);
 
@@ -55,7 +62,7 @@ describe.concurrent('after a failed deploy', () => {
 
 describe.concurrent('a bucket that is missing', () => {
   e2e("is not confused with another project's of its name", async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: [BARE] });
+    await startDeployed(sandbox, { buckets: [BARE] });
     standIn.addProject({ id: 'other-project', number: '999', owners: [OWNER] });
     standIn.removeBucket('demo-data');
     standIn.addBucket('demo-data', {}, 'other-project');

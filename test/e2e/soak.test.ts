@@ -3,7 +3,7 @@ import { describe, expect } from 'vitest';
 import { runSequence } from '../soak/sequence.js';
 import { itWith, needing, withGcloud } from '../support/fixtures.js';
 
-describe.concurrent('one deploy mends what three faults left', () => {
+describe.concurrent('one deploy fixes what three faults left', () => {
   for (const [seed, toolchain] of [
     [40, 'tofu'],
     [43, 'terraform'],

@@ -1,6 +1,13 @@
 import { describe, expect } from 'vitest';
 import { NO_ACCESS } from '../standin/index.js';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e, needing } from '../support/fixtures.js';
 import { spawnOnTerminal } from '../support/terminal.js';
 
@@ -11,7 +18,9 @@ describe.concurrent("a state's bucket that doesn't exist", () => {
   e2e(
     'is made only by a deploy that is agreed to, and outlives destroy',
     async ({ sandbox, standIn }) => {
-      writeConfig(sandbox, CONFIG);
+      // The first location that is listed is not the first by name.
+      const fleet = { name: 'a-{region}', locations: ['europe-west4-a', 'asia-east1-a'] };
+      writeConfig(sandbox, { ...CONFIG, buckets: [fleet, ...buckets] });
       for (const command of [['plan'], ['destroy', '--yes']])
         expect(await refused(sandbox, standIn, ...command)).toMatch(
           /gs:\/\/demo-state, does not exist.*\n.*offers to create it/,
@@ -43,7 +52,7 @@ describe.concurrent("a state's bucket that doesn't exist", () => {
   );
 
   e2e('takes over a local state', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets });
+    await startDeployed(sandbox, { buckets });
     expect((await deploy(sandbox, CONFIG)).stdout).toContain('The state moves');
     expect(standIn.objectText('demo-state', 'tpu/default.tfstate')).toContain('demo-data');
   });

@@ -2,7 +2,14 @@
 import { cpSync, rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { OWNER } from '../standin/index.js';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e } from '../support/fixtures.js';
 
 const bucket = (name: string) => ({ name, location: 'us-central1' });
@@ -25,10 +32,10 @@ async function turnedAway({ sandbox, standIn }: any, ...args: string[]) {
 describe.concurrent('another deployment', () => {
   e2e('is not taken for a move', async ({ sandbox, standIn }) => {
     standIn.addProject({ id: 'prod-project', number: '999', owners: [OWNER] });
-    await deploy(sandbox, DEV);
+    await startDeployed(sandbox, DEV);
     writeConfig(sandbox, PROD);
     expect(await turnedAway({ sandbox, standIn }, 'deploy')).toMatch(
-      /this is no move.*\n.*To start afresh.* delete \.tpu-bucket\/tpu-bucket/,
+      /won't move the state.*\n.*To start afresh.* delete \.tpu-bucket\/tpu-bucket/,
     );
     rmSync(sandbox.path('.tpu-bucket/tpu-bucket'), { recursive: true });
     await deploy(sandbox, PROD);
@@ -40,7 +47,7 @@ describe.concurrent('another deployment', () => {
 
   e2e("doesn't lose its state to a config that names it", async ({ sandbox, standIn }) => {
     standIn.addProject({ id: 'prod-project', number: '999', owners: [OWNER] });
-    await deploy(sandbox, DEV);
+    await startDeployed(sandbox, DEV);
     writeConfig(sandbox, { ...PROD, state: DEV.state });
     writeConfig(sandbox, { ...DEV, buckets: PROD.buckets }, 'clone/tpu-bucket.yaml');
     for (const args of [['deploy'], ['destroy'], ['deploy', ...inClone]])
@@ -52,7 +59,7 @@ describe.concurrent('another deployment', () => {
 
 describe.concurrent('after a move', () => {
   e2e('a checkout that lags is refused, and then follows', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, DEV);
+    await startDeployed(sandbox, DEV);
     writeConfig(sandbox, DEV, 'clone/tpu-bucket.yaml');
     await deploy(sandbox, undefined, ...inClone);
     const moved = { state: 'gs://demo-state/new', buckets: [...DEV.buckets, bucket('more')] };
@@ -66,7 +73,7 @@ describe.concurrent('after a move', () => {
   });
 
   e2e('a copy that went its own way never overwrites the state', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: DEV.buckets });
+    await startDeployed(sandbox, { buckets: DEV.buckets });
     cpSync(sandbox.path('tpu-bucket.tfstate'), sandbox.path('clone/tpu-bucket.tfstate'));
     await deploy(sandbox, DEV);
     const stored = standIn.objectText('demo-state', 'dev/default.tfstate');
@@ -82,7 +89,7 @@ describe.concurrent('after a move', () => {
   });
 
   e2e('that was cut off, a fresh checkout finishes it', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, DEV);
+    await startDeployed(sandbox, DEV);
     const moved = { ...DEV, state: 'gs://demo-state/new' };
     for (const file of ['tpu-bucket.yaml', 'clone/tpu-bucket.yaml'])
       writeConfig(sandbox, moved, file);
@@ -102,7 +109,7 @@ describe.concurrent('a state that', () => {
   e2e('is lost leaves no grant in silence', async ({ sandbox, standIn }) => {
     standIn.addBucket('theirs');
     const roles = { objectViewer: ['Guest@example.com', 'tpu-vm'] };
-    await deploy(sandbox, { buckets: [{ name: 'theirs', manage: 'grants', roles }] });
+    await startDeployed(sandbox, { buckets: [{ name: 'theirs', manage: 'grants', roles }] });
     rmSync(sandbox.path('tpu-bucket.tfstate'));
     const stderr = await refused(sandbox, standIn, 'destroy', '--yes');
     expect(stderr.match(/\S+ keeps/g)).toEqual([
@@ -116,7 +123,7 @@ describe.concurrent('a state that', () => {
   });
 
   e2e('a kill cut short comes back from the record', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: DEV.buckets });
+    await startDeployed(sandbox, { buckets: DEV.buckets });
     for (const [name, left] of Object.entries({ second: '', third: '{"version": 4, "ser' })) {
       const buckets = [...standIn.bucketNames(), name].map(bucket);
       writeConfig(sandbox, { buckets });
@@ -129,7 +136,7 @@ describe.concurrent('a state that', () => {
   });
 
   e2e('is forbidden gets its bucket and the role named', async ({ sandbox, standIn }) => {
-    await deploy(sandbox, DEV);
+    await startDeployed(sandbox, DEV);
     const as = 'user:ci@example.com';
     standIn.grant('dev-data', 'roles/storage.admin', as);
     const expectAdvice = ({ stderr }: { stderr: string }) => {
@@ -156,7 +163,7 @@ describe.concurrent('a state that', () => {
 e2e(
   'plan names a grant that the config does not give, and exits 0',
   async ({ sandbox, standIn }) => {
-    await deploy(sandbox, { buckets: DEV.buckets });
+    await startDeployed(sandbox, { buckets: DEV.buckets });
     standIn.grant('dev-data', 'roles/storage.admin', 'guest@example.com');
     standIn.grant('dev-data', 'roles/storage.legacyObjectReader', 'projectViewer:other-project');
     standIn.addManagedFolder('dev-data', 'side/');

@@ -1,7 +1,14 @@
 import { copyFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { deploy, expectExit, expectNoChanges, refused, writeConfig } from '../support/deploying.js';
+import {
+  deploy,
+  expectExit,
+  expectNoChanges,
+  refused,
+  startDeployed,
+  writeConfig,
+} from '../support/deploying.js';
 import { e2e, itWith } from '../support/fixtures.js';
 import { CHECKOUT, TOOLCHAINS } from '../support/toolchains.js';
 
@@ -38,7 +45,7 @@ describe.concurrent('the state', () => {
     'is separate for two configs, and never taken from one by the other',
     async ({ sandbox, standIn }) => {
       standIn.addBucket('demo-state');
-      await deploy(sandbox, { state: 'gs://demo-state/tpu', buckets });
+      await startDeployed(sandbox, { state: 'gs://demo-state/tpu', buckets });
       writeConfig(sandbox, { buckets: others }, 'other.yaml');
       await deploy(sandbox, undefined, '--config', 'other.yaml');
       expect(standIn.bucketNames()).toEqual(['demo-data', 'demo-state', 'other-data']);

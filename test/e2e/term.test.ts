@@ -31,6 +31,11 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
       expect((await standIn.as(member).write(...split(url), text)).status).toBe(200);
     const asTa = async (...args: string[]) =>
       JSON.parse(expectExit(await sandbox.cli(...args, '--json', { as: TA }), 0).stdout);
+    const diagnosed = async (member: string, url: string): Promise<string> => {
+      const { status, text } = await standIn.as(member).write(...split(url), 'refused');
+      expect(status).toBe(403);
+      return expectExit(await sandbox.cli('diagnose', { stdin: text }), 0).stdout;
+    };
     const course = {
       bucket: 'cs101',
       location: 'us-central1',
@@ -41,7 +46,8 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
       staff: TA,
       ends: '2127-06-15',
       add: [AUDITOR],
-      people: { [PO]: { account: 'pat@example.com' }, [MK]: { ends: '2127-08-01' } },
+      accounts: 'accounts.csv',
+      people: { [MK]: { ends: '2127-08-01' } },
       teams: { 'Team Diffusion': { writers: ['tpu-vm:987654321098'] } },
     };
 
@@ -55,9 +61,23 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
       'groups.csv',
       groups('ann,Team Diffusion,1', 'po4,Team Diffusion,1', 'dee,Solo,2'),
     );
-    writeConfig(sandbox, { timezone: 'America/Chicago', course });
+    const form = [
+      'Timestamp,Email Address,Google account',
+      `1/19/2127 9:00:00,${PO},pat@example.com`,
+    ];
+    sandbox.write('accounts.csv', form.join('\n'));
+    const config = { timezone: 'America/Chicago', state: 'gs://cs101-state/tpu', course };
+    writeConfig(sandbox, config);
     expect((await asTa('roster')).students).toHaveLength(5);
-    await deploy(sandbox, undefined);
+    const first = (await deploy(sandbox, undefined)).stdout;
+    for (const line of [
+      `The home of ${PO} goes to the account pat@example.com.`,
+      'Upload the shared data',
+    ])
+      expect(first).toContain(line);
+    expect((await sandbox.cli('explain', '--who', PO)).stdout).toContain(
+      'gives their access to pat@example.com',
+    );
     const given = Object.fromEntries((await asTa('handout')).people.map((p: any) => [p.email, p]));
     const { shared, team } = given[ANN];
     const home = (email: string): string => given[email].home;
@@ -81,14 +101,19 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
     await write(`user:${DEE}`, `${given[DEE].team}plan.txt`, 'private');
 
     // A fresh export: Dee has dropped, and Eve has joined under her team's name.
-    sandbox.write('section-2.csv', gradebook('eve', 'mk72'));
+    sandbox.write('section-2.csv', gradebook('eve', 'mk72', 'no address'));
     sandbox.write(
       'groups.csv',
       groups('ann,Team Diffusion,1', 'po4,Team Diffusion,1', 'eve,Solo,3'),
     );
     expect(await refused(sandbox, standIn, 'deploy', '--yes')).toMatch(/\[handover\].*eve@/);
     sandbox.write('groups.csv', groups('ann,Team Diffusion,1', 'po4,Team Diffusion,1'));
-    await deploy(sandbox, undefined);
+    const second = await deploy(sandbox, undefined);
+    expect(second.stdout).not.toMatch(/goes to the account|Upload the shared|another copy/);
+    expect(second.stderr).toContain('section-2.csv:4: skipped');
+    expect((await deploy(sandbox, undefined)).stderr).toContain(
+      '1 skipped row or note, as at the last deploy',
+    );
     await expectNoChanges(sandbox);
     expect([await can(PAT, home(PO)), await can(`user:${AUDITOR}`, home(AUDITOR))]).toEqual([
       FULL_ACCESS,
@@ -96,20 +121,29 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
     ]);
     expect(await can(`user:${DEE}`, home(DEE))).toEqual(NO_ACCESS);
 
-    // Homework is due at 17:00 in Chicago.
-    standIn.setClock('2127-02-12T22:59:00Z');
+    expect(await diagnosed(`user:${DEE}`, `${home(DEE)}x`)).toMatch(
+      /They have dropped[^]*add:\s+- "dee@example.edu"/,
+    );
+    expect(await diagnosed('user:ann@example.org', `${home(ANN)}x`)).toMatch(
+      /personal account[^]*account: "ann@example.org"/,
+    );
+
+    // A TA's copy of the folder still has last week's export.
+    for (const name of ['tpu-bucket.yaml', 'section-1.csv', 'groups.csv', 'accounts.csv'])
+      sandbox.write(`ta/${name}`, sandbox.read(name));
+    sandbox.write('ta/section-2.csv', gradebook('mk72', 'dee'));
+    expect((await sandbox.cli('plan', { cwd: 'ta' })).stdout).toMatch(
+      /another copy of this folder.*a different roster\./,
+    );
+
+    // Homework was due at 17:00 in Chicago, on a day that is past for this machine too.
+    standIn.setClock('2021-02-12T22:59:00Z');
     await write(PAT, `${home(PO)}hw1/answer.py`, 'on time');
     await write(`user:${ANN}`, `${home(ANN)}hw1/../../x`, 'escape');
-    standIn.setClock('2127-02-12T23:01:00Z');
+    standIn.setClock('2021-02-12T23:01:00Z');
     await write(`user:${MK}`, `${home(MK)}hw1/answer.py`, 'late');
-    const { people } = await asTa(
-      'collect',
-      'hw1',
-      '--out',
-      'submitted',
-      '--due',
-      '2127-02-12 17:00',
-    );
+    const collect = ['collect', 'hw1', '--out', 'submitted', '--due', '2021-02-12 17:00'];
+    const { people } = await asTa(...collect);
     expect(Object.fromEntries(people.map(({ email, status }: any) => [email, status]))).toEqual({
       [ANN]: 'on-time',
       [AUDITOR]: 'missing',
@@ -131,6 +165,23 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
       'escape',
     ]);
 
+    // After grading, Po changes a file, and Mk is given an extension.
+    sandbox.write(`submitted/${PO}/hw1/answer.py`, 'graded');
+    await write(PAT, `${home(PO)}hw1/answer.py`, 'second thoughts');
+    await asTa(...collect.with(-1, '2021-02-13'), '--who', MK);
+    expect((await asTa(...collect)).people.slice(-2)).toMatchObject([
+      { email: MK, status: 'on-time', changed: false },
+      { email: PO, status: 'on-time', changed: true },
+    ]);
+    expect(sandbox.read(`submitted/${PO}/hw1/answer.py`)).toBe('graded');
+
+    // Nobody takes over a home with files by answering the form again.
+    sandbox.write('accounts.csv', [...form, `2/14/2127 9:00:00,${PO},new@example.com`].join('\n'));
+    expect(await refused(sandbox, standIn, 'deploy', '--yes')).toMatch(
+      /\[handover\].*new@example.com/,
+    );
+    sandbox.write('accounts.csv', form.join('\n'));
+
     const { places } = await asTa('usage');
     const at = (url: string) => places.find((place: any) => place.url === url);
     expect([at(home(DEE)), at(team), at(home(AUDITOR))]).toMatchObject([
@@ -149,12 +200,19 @@ describe.concurrent.for(['folders', 'buckets'])('layout: %s', (layout) => {
     standIn.setClock('2127-08-02T05:00:00Z');
     expect(await can(`user:${MK}`, home(MK))).toEqual(READ_ACCESS);
 
+    writeConfig(sandbox, { ...config, course: { ...course, ends: '2021-06-15' } });
+    expect(await diagnosed(PAT, `${home(PO)}x`)).toMatch(
+      /Writing ended for po4@example.edu with 2021-06-15[^]*ends: /,
+    );
+    writeConfig(sandbox, config);
+
     const archive = await asTa('collect', '--out', 'archive');
     expect(archive.people.reduce((sum: number, { files }: any) => sum + files, 0)).toBe(6);
     expect(sandbox.read(`archive/${DEE}/notes.txt`)).toBe('left behind');
     expect(sandbox.read('archive/team-diffusion/checkpoints/1')).toBe('weights');
     const flags = ['--allow-data-loss', 'cs101', '--allow-data-loss', 'cs101-*'];
     expectExit(await sandbox.cli('destroy', '--yes', ...flags), 0);
-    expect(standIn.bucketNames()).toEqual([]);
+    expect(standIn.bucketNames()).toEqual(['cs101-state']);
+    expect(standIn.objectNames('cs101-state')).toEqual(['tpu/default.tfstate']);
   });
 });

@@ -31,7 +31,7 @@ it.concurrent('shows access, warnings, cost and its blind spots', async ({ sandb
   expect(stdout).toMatch(/intern@example.com +evals\/( +yes){4} +in work\/ +objectUser/);
   expect(stdout).toMatch(/guest@example.com +\(all\)( +no){5} .*ended 2020-01-01/);
   expect(stdout).toMatch(/\[colab-shared-account\][^]*Waived: Scratch data only/);
-  expect(stdout).toMatch(/storage +\$20\.48 a month[^]*as of 2026-10, from https:/);
+  expect(stdout).toMatch(/storage of the data +\$20\.48 a month[^]*as of 2026-10, from https:/);
   expect(stdout).toMatch(/Group members[^]*Project-level roles/);
 });
 

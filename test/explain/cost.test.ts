@@ -2,6 +2,8 @@ import { expect, it } from 'vitest';
 import { configFromText } from '../../src/io/config/load.js';
 import { type BucketCost, estimateCost } from '../../src/model/cost/estimate.js';
 import { resolveWorkload, softDeleteExample } from '../../src/model/cost/workload.js';
+import { twoRegions } from '../jobs/support.js';
+import { deploymentOf } from '../model/support.js';
 
 function costOf(settings: object): BucketCost {
   const buckets = [{ name: 'demo-data', location: 'us-central1', ...settings }];
@@ -52,6 +54,41 @@ it('charges a multi-region for every read, and a dual-region for none at home', 
     fullRead: { sameRegion: { usd: 20 } },
   });
   expect(costOf({ location: 'NAM4' }).fullRead.sameRegion.usd).toBe(0);
+});
+
+it('prices each bucket for its purpose, and totals both kinds of job', () => {
+  const { buckets, total } = estimateCost(deploymentOf(twoRegions()).buckets, resolveWorkload({}));
+  const [checkpoints, data, cache] = buckets.filter(({ location }) => location === 'US-EAST5');
+  expect(data).toMatchObject({
+    total: { replacedUsd: 2, keptUsd: 2 },
+    fullRead: { fromRegions: { 'europe-west4': { usd: 5 } } },
+  });
+  expect(checkpoints).toMatchObject({
+    keptCheckpoints: { gib: 7200, grows: true },
+    total: { replacedUsd: 0.6, keptUsd: 144 },
+    fullRead: { fromRegions: { 'europe-west4': { usd: 0.5 } } },
+  });
+  expect(cache!.total.keptUsd).toBe(0);
+  expect(total).toEqual({ replacedUsd: 5.2, keptUsd: 292 });
+  expect(costOf({ readers: 'tpu-vm', admins: 'me@example.com' }).total.keptUsd).toBe(20);
+});
+
+const deleting = (condition: object) => ({
+  versioning: true,
+  settings: { lifecycleRule: [{ action: { type: 'Delete' }, condition }] },
+});
+
+it.each([
+  [deleting({ numNewerVersions: 3 }), 20, 7200],
+  [deleting({ daysSinceNoncurrentTime: 2 }), 480, 7200],
+  [deleting({ numNewerVersions: 3, matchesPrefix: ['logs/'] }), 7200, 7200],
+  [deleting({ age: 3, withState: 'LIVE' }), 7200, 2400],
+  [{ deleteAfterDays: 3 }, 0, 2400],
+  [{ expire: { 'checkpoints/': 3 }, softDeleteDays: 0 }, 0, 720],
+  [{ expire: { 'tmp/': 3 } }, 0, 7200],
+])('follows the delete rules of %j', (settings, oldGib, keptGib) => {
+  const { monthly, keptCheckpoints } = costOf(settings);
+  expect([monthly.oldVersions.gib, keptCheckpoints.gib]).toEqual([oldGib, keptGib]);
 });
 
 it.each([

@@ -51,6 +51,7 @@ describe.each(['folders', 'buckets'])('layout: %s', (layout) => {
           `SHARED ${shared}: you can ${email === PROF ? 'write and read' : 'read'}`,
           ...(home ? [`CHECKPOINT_DIR ${home}checkpoints`] : []),
           `DATA_DIR ${datasets}`,
+          ...(home ? [expect.stringContaining('run: %pip install orbax-checkpoint')] : []),
           `env ${datasets}`,
         ]);
       }
@@ -68,8 +69,12 @@ describe.each(['folders', 'buckets'])('layout: %s', (layout) => {
       for (const url of [home!, team!])
         await standIn.as(`user:${ANN}`).delete(...placeholderIn(url));
       expect(standIn.objectText(...placeholderIn(home!))).toBeUndefined();
-      const [first, second] = await notebookCode(sandbox);
-      const typed = second!.replace('TEAM_NAME = ""', () => `TEAM_NAME = ${literal(HOSTILE_TEAM)}`);
+      const [first, second, third] = await notebookCode(sandbox);
+      sandbox.write('my answer.py', 'print(42)');
+      const typed = [
+        second!.replace('TEAM_NAME = ""', () => `TEAM_NAME = ${literal(HOSTILE_TEAM)}`),
+        third!.replace('FILE = ""', `FILE = ${literal(sandbox.path('my answer.py'))}`),
+      ].join('\n');
 
       const { stdout, stderr } = await runPython(sandbox, `${first}\n${typed}`, ANN, {
         signedInAs: ANN.toUpperCase(),
@@ -77,6 +82,10 @@ describe.each(['folders', 'buckets'])('layout: %s', (layout) => {
       expect(stderr).toBe('');
       expect(stdout).toContain(`HOME ${home}: you can write and read`);
       expect(stdout).toContain(`TEAM ${team}: you can write and read`);
+      const [bucket, keep] = placeholderIn(home!);
+      expect(standIn.objectText(bucket, keep.replace('.keep', 'hw1/my answer.py'))).toBe(
+        'print(42)',
+      );
       for (const url of [home!, team!])
         expect(standIn.objectText(...placeholderIn(url))).toBe(PLACEHOLDER_TEXT);
       const listed = standIn
@@ -84,7 +93,7 @@ describe.each(['folders', 'buckets'])('layout: %s', (layout) => {
         .filter(({ method, path }) => method === 'GET' && /\/[bo]$/.test(path));
       expect(listed.filter(({ query }) => !/(work|data)\/$/.test(query.prefix ?? ''))).toEqual([]);
 
-      expect(await runPython(sandbox, `${first}\n${second}`, BOB, KAGGLE)).toMatchObject({
+      expect(await runPython(sandbox, `${first}\n${second}\n${third}`, BOB, KAGGLE)).toMatchObject({
         code: 0,
       });
     },

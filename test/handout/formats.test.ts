@@ -1,5 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { expect } from 'vitest';
+import { twoRegions } from '../jobs/support.js';
 import { it } from '../support/fixtures.js';
 import { ANN, BOB, CAT, peopleOf, PROF, writeConfig, writeCourse } from './support.js';
 
@@ -83,6 +84,31 @@ it('gives a cell for every bucket, even one that only jobs use', async ({ sandbo
     { url: 'gs://demo-logs/', cell: expect.stringContaining('HOME = "gs://demo-logs/"') },
   ]);
   expect((await sandbox.cli('handout')).stdout).toContain('gs://demo-data/: 1 writer\n  tpu-vm\n');
+});
+
+it("gives each person one cell in each region, with connect's paths", async ({ sandbox }) => {
+  const config = twoRegions({ data: { readers: [ANN, BOB] }, checkpoints: { writers: ANN } });
+  writeConfig(sandbox, config);
+  const people = await peopleOf(sandbox);
+  expect(people.map(({ email }) => email)).toEqual([ANN, ANN, BOB, BOB]);
+  for (const { email, cell, shared } of people) {
+    const region = /demo-data-(.*)\//.exec(shared!)![1]!;
+    const connected = await sandbox.cli(
+      'connect',
+      '--to',
+      'env',
+      '--json',
+      '--who',
+      email!,
+      '--region',
+      region,
+    );
+    const { GOOGLE_CLOUD_PROJECT: project, ...paths } = JSON.parse(connected.stdout);
+    const set = [...cell.matchAll(/^(\w+) = os\.environ\["\1"\] = "(.*)"$/gm)];
+    expect(Object.fromEntries(set.map(([, name, path]) => [name, path]))).toEqual(paths);
+    expect(cell).toContain(`PROJECT = "${project}"`);
+    expect(cell).toContain(`tfds build DATASET --data_dir=${paths.TFDS_DATA_DIR}`);
+  }
 });
 
 it('refuses two formats at once, and a missing config', async ({ sandbox }) => {

@@ -30,8 +30,11 @@ export function writeConfig(sandbox: Sandbox, keys: Record<string, unknown>): vo
 export function seed(sandbox: Sandbox): void {
   const { standIn } = sandbox;
   const { buckets } = loadConfig({ config: sandbox.path('tpu-bucket.yaml') }).deployment;
-  for (const { name, folders, placeholders, grants } of buckets) {
-    standIn.addBucket(name);
+  for (const { name, folders, placeholders, grants, storage } of buckets) {
+    standIn.addBucket(
+      name,
+      storage.hierarchical ? { hierarchicalNamespace: { enabled: true } } : {},
+    );
     for (const folder of folders) standIn.addManagedFolder(name, folder);
     for (const path of placeholders) standIn.putObject(name, path, PLACEHOLDER_TEXT);
     for (const { role, member, folder, condition } of grants)

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { parse } from 'yaml';
+import { loadConfig } from '../../src/io/config/load.js';
 import { it } from '../support/fixtures.js';
 import { CLI, type Sandbox } from '../support/sandbox.js';
 
@@ -58,6 +59,30 @@ it('saves flags, accepts them again, and refuses different ones', async ({ sandb
     expect([code, stderr]).toEqual([2, expect.stringContaining('flags differ')]);
   }
   expect(snapshot(sandbox)).toEqual(before);
+});
+
+it.for([[[]], [['--runs-on', 'tpu-vm']], [['--runs-on', 'gke']]])(
+  'gives each region its own buckets and identity, with %j',
+  async ([more], { sandbox }) => {
+    const flags = ['init', '--bare', ...FLAGS, '--location', 'northamerica-northeast1-a', ...more!];
+    expect(await sandbox.cli(...flags)).toMatchObject({ code: 0, stderr: '' });
+    expect(await sandbox.cli(...flags)).toMatchObject({ code: 0 });
+    const { buckets } = loadConfig({ config: sandbox.path('tpu-bucket.yaml') }).deployment;
+    expect(buckets).toHaveLength(more!.length > 0 ? 4 : 2);
+    for (const { name, location, grants } of buckets)
+      for (const text of [name, ...grants.map(({ member }) => member)])
+        expect(text).toContain(location!.toLowerCase());
+  },
+);
+
+it('with --bare, writes no app, workflow or tools', async ({ sandbox }) => {
+  await sandbox.cli('init', '--bare', ...FLAGS, '--package', '^1.0.0');
+  expect(readdirSync(sandbox.dir).sort()).toEqual([
+    '.gitignore',
+    'package.json',
+    'tpu-bucket.yaml',
+  ]);
+  expect(sandbox.read('package.json')).not.toMatch(/cdktf-cli|tsx|typescript|tsc/);
 });
 
 it('keeps existing files, and says which lines they need', async ({ sandbox }) => {
@@ -126,7 +151,7 @@ it.for<[string[], RegExp]>([
   sandbox.write('roster.csv', 'ann@example.edu\n');
   const place = ['--project', 'demo-project', '--location', 'us-east5'];
   const { code, stderr } = await sandbox.cli('init', '--course', ...place, ...flags);
-  expect([code, stderr]).toEqual([0, expect.not.stringContaining('Mend')]);
+  expect([code, stderr]).toEqual([0, expect.not.stringContaining('Fix this')]);
   expect(parse(sandbox.read('tpu-bucket.yaml')).state).toMatch(state);
   expect(sandbox.read('tpu-bucket.yaml')).toContain('offers to');
 });
@@ -160,7 +185,7 @@ it('finds a roster from the working directory, and reports its faults', async ({
   const { code, stderr } = await sandbox.cli('init', 'cs', ...FLAGS, '--roster', 'export.csv');
   expect(code).toBe(0);
   expect(parse(sandbox.read('cs/tpu-bucket.yaml')).course.roster).toBe('../export.csv');
-  expect(stderr).toMatch(/Mend this before you deploy: .*export\.csv[^]*domain/);
+  expect(stderr).toMatch(/Fix this before you deploy: .*export\.csv[^]*domain/);
   expect(stderr).toContain('outside the folder');
 });
 
@@ -228,6 +253,8 @@ it.for<[string[], RegExp]>([
   ],
   [['--course', ...FLAGS, '--user', 'nobody', '--domain', 'a b'], /--user: [^]*--domain: /],
   [['--course', ...FLAGS, '--tpu-service-account', 'tpu-vm'], /--tpu-service-account: /],
+  [['--course', ...FLAGS, '--location', 'us-west4'], /--location: A course has one location/],
+  [[...FLAGS, '--location', 'mars'], /--location: "mars"/],
   [['--domain', 'example.edu'], /Add --course/],
   [['--roster', 'a\nb.csv'], /--roster: /],
   [['--package', 'missing.tgz'], /no file "missing\.tgz"/],

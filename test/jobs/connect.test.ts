@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { connectionOf } from '../../src/commands/connect/command.js';
+import { billedReads } from '../../src/commands/connect/distance.js';
 import { labelOf } from '../../src/commands/connect/mounts.js';
 import { nextForJob } from '../../src/commands/connect/next.js';
 import { configFromText } from '../../src/io/config/load.js';
@@ -38,7 +39,17 @@ describe('env and maxtext', () => {
   it('a bucket with no purpose serves, but not as a compile cache', () => {
     const { json, notes } = connect(oneBucket(), { to: 'env' });
     expect(Object.keys(json)).toEqual(['DATA_DIR', 'TFDS_DATA_DIR', 'CHECKPOINT_DIR']);
-    expect(notes).toEqual([expect.stringMatching(/^JAX_COMPILATION_CACHE_DIR is left out/)]);
+    expect(notes[0]).toMatch(/^JAX_COMPILATION_CACHE_DIR is left out/);
+  });
+
+  it('say how to limit checkpoints, and give a person a project', () => {
+    const config = oneBucket({ writers: ['a@x.com', 'sa:trainer'] });
+    const { text, notes } = connect(config, { to: 'maxtext' });
+    expect(notes.join()).toContain('max_num_checkpoints_to_keep=3');
+    expect(text).not.toContain('max_num');
+    const projectFor = (who: string) =>
+      connect(config, { to: 'env', who }).json.GOOGLE_CLOUD_PROJECT;
+    expect(['a@x.com', 'sa:trainer'].map(projectFor)).toEqual(['demo-project', undefined]);
   });
 
   it("a reader gets no path to write, a folder's writer its inner one, and a zonal bucket its mount", () => {
@@ -122,6 +133,35 @@ it.for([
   expect(() => connect(config, options)).toThrow(message);
 });
 
+it.for([
+  [
+    'us-east5',
+    'europe-west4-a',
+    /in us-east5\. .* in europe-west4 \$0\.05 for each GiB.* \$51\.20 for a TiB/,
+  ],
+  ['us-east5', 'us-central1', /\$0\.02 for each GiB/],
+  ['us-east5', 'asia-east1-c', /\$0\.08 for each GiB/],
+  ['europe-west4', 'southamerica-west1', /\$0\.14 for each GiB/],
+  ['me-west1', 'us-east5', /about \$0\.08/],
+  ['US', 'us-east5-b', /is in US\. .*\$0\.02/],
+  ['us-east5', 'us-east5-a', /^$/],
+  ['NAM4', 'us-central1-a', /^$/],
+] as const)('a bucket in %s, read from %s, gets its price', ([location, region, warning]) => {
+  const choice = { to: 'tpu-vm', region, bucket: ['demo-data'] } as const;
+  const { places } = connect(oneBucket({ location, readers: 'sa:trainer' }), choice);
+  expect(billedReads(places, choice).join()).toMatch(warning);
+});
+
+it.for(['tpu-vm', 'gke'] as const)(
+  "%s gives a folder's member no mount of a hierarchical bucket",
+  (to) => {
+    const folders = { path: 'evals/', writers: ['sa:trainer', POD] };
+    const { text, notes } = connect(oneBucket({ purpose: 'checkpoints', folders }), { to });
+    expect(text).not.toContain('only-dir');
+    expect(notes).toEqual([expect.stringContaining('Use the path gs://demo-data/evals/work/')]);
+  },
+);
+
 describe('tpu-vm', () => {
   it('fills in the zone, the account and the scope, and mounts each bucket for its purpose', () => {
     const { json } = connect(twoRegions(), { to: 'tpu-vm', region: 'us-east5' });
@@ -137,7 +177,7 @@ describe('tpu-vm', () => {
     expect(json.mounts.filter((line: string) => line.startsWith('gcsfuse'))).toEqual([
       'gcsfuse --profile=aiml-checkpointing demo-ckpt-us-east5 /gcs/demo-ckpt-us-east5',
       'gcsfuse --profile=aiml-training -o ro demo-data-us-east5 /gcs/demo-data-us-east5',
-      'gcsfuse --profile=aiml-checkpointing demo-jax-us-east5 /gcs/demo-jax-us-east5',
+      'gcsfuse --profile=aiml-checkpointing --rename-dir-limit=200000 demo-jax-us-east5 /gcs/demo-jax-us-east5',
     ]);
   });
 
@@ -183,7 +223,10 @@ describe('gke', () => {
           storageClassName: '',
           mountOptions: expect.arrayContaining(['write:enable-streaming-writes:true']),
         }),
-        expect.objectContaining({ storageClassName: '', mountOptions: ['implicit-dirs'] }),
+        expect.objectContaining({
+          storageClassName: '',
+          mountOptions: ['implicit-dirs', 'file-system:rename-dir-limit:200000'],
+        }),
       ]),
     );
     expect(new Set(volumes.map(({ csi }: any) => csi.volumeHandle)).size).toBe(4);

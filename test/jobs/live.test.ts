@@ -12,6 +12,8 @@ import { OWNER, PROJECT } from '../standin/index.js';
 import { expectExit, writeConfig } from '../support/deploying.js';
 import { it } from '../support/fixtures.js';
 import type { Sandbox } from '../support/sandbox.js';
+import { seed as seedAll } from '../handout/support.js';
+import { twoRegions } from './support.js';
 
 const DATA = 'demo-data';
 const JOB = 'trainer@demo-project.iam.gserviceaccount.com';
@@ -62,13 +64,21 @@ describe.concurrent('verify --as', () => {
   it('names the role to act as it, and refuses whoever cannot be tried', async ({ sandbox }) => {
     seed(sandbox, { writers: ['tpu-vm', 'gke:ml/job'] });
     expect(await verify(sandbox, 1, '--as', 'tpu-vm')).toMatch(
-      /\[impersonation\].*123456789012-compute@.*serviceAccountTokenCreator/s,
+      /\[impersonation\].*123456789012-compute@\S+ --project=demo-project --role=\S+TokenCreator/s,
     );
     for (const [who, text] of [
       ['gke:ml/job', 'not a service account'],
       ['sa:trainer', 'nothing to try'],
     ])
       expect(expectExit(await sandbox.cli('verify', '--as', who!), 2).stderr).toContain(text);
+  });
+
+  it('gives that fix once for many buckets', async ({ sandbox }) => {
+    writeConfig(sandbox, twoRegions());
+    seedAll(sandbox);
+    const { stdout } = await sandbox.cli('verify', '--as', 'sa:trainer-us-east5');
+    expect(stdout.match(/\[impersonation\]/g)).toHaveLength(3);
+    expect(stdout.match(/serviceAccountTokenCreator/g)).toHaveLength(1);
   });
 
   it('writes nothing to a zonal bucket, which adopt writes back as one', async ({
@@ -109,7 +119,7 @@ it('verify finds a cache or an account that is missing or off', async ({ sandbox
   const { findings } = JSON.parse(await verify(sandbox, 1, '--json'));
   expect(findings.map(({ kind, message }: any) => `${kind}: ${message}`)).toEqual([
     'cache: The cache in us-central1-f is missing.',
-    'cache: The cache in us-central1-a is disabled, so it takes in nothing.',
+    'cache: The cache in us-central1-a is disabled, so it caches nothing new.',
     'cache: The cache in us-central1-b keeps objects for 7200s, and the config wants 86400s.',
     'missing-account: The service account reporter@demo-project.iam.gserviceaccount.com does not exist.',
     `missing-account: The service account ${JOB} is disabled.`,
@@ -134,8 +144,8 @@ it('explain says what was chosen, and prices a cache and a zonal bucket', async 
   expect(json.cost.buckets).toMatchObject([
     { monthly: { cache: { usd: 92.16 } }, fullRead: { sameRegion: { usd: 0.61 } } },
     {
-      monthly: { storage: { usd: 112.64 }, writes: { usd: 23.04 } },
-      fullRead: { sameRegion: { usd: 0.61 } },
+      monthly: { storage: { usd: 0 }, latestCheckpoints: { usd: 3.3 }, writes: { usd: 23.04 } },
+      fullRead: { sameRegion: { usd: 0.01 } },
     },
   ]);
   expect(text).toMatch(/no undo for a deleted or overwritten checkpoint.*Only gcsfuse/s);
@@ -166,6 +176,7 @@ it.for([
       [job, job],
     );
     expect(deployment.accounts ?? []).toHaveLength(made);
+    expect(flags.bare).toBe(true);
     expect(findWarnings(deployment).warnings).toEqual([]);
   },
 );

@@ -1,4 +1,4 @@
-// The files in fixtures/expected/ were recorded from release 0.1.0, and users depend on what they
+// The files in fixtures/expected/ were recorded from the first release, and users depend on what they
 // hold. To record a new case, point TPU_BUCKET_TEST_CLI at that release's dist/cli/main.js and run
 // `vitest run test/pinned --update`. A field may be added to them, and a wrong result corrected.
 import { cpSync } from 'node:fs';

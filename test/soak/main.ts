@@ -3,12 +3,13 @@ import { parseArgs } from 'node:util';
 import pLimit from 'p-limit';
 import { Sandbox } from '../support/sandbox.js';
 import { FAULTS, type Outcome, runSequence } from './sequence.js';
+import { SOURCES } from './world.js';
 
 const { values } = parseArgs({
   options: {
     first: { type: 'string', default: '1' },
-    sequences: { type: 'string', default: '60' },
-    'at-once': { type: 'string', default: '6' },
+    sequences: { type: 'string', default: '100' },
+    'at-once': { type: 'string', default: '8' },
   },
 });
 
@@ -16,7 +17,7 @@ async function attempt(seed: number): Promise<Outcome[]> {
   const sandbox = await Sandbox.open(seed % 2 === 1 ? 'terraform' : 'tofu');
   try {
     const outcome = await runSequence(sandbox, seed);
-    console.log(`Sequence ${seed} held, after: ${outcome.faults.join(', ')}.`);
+    console.log(`Sequence ${seed} held: ${JSON.stringify(outcome)}`);
     return [outcome];
   } catch (error) {
     console.error((error as Error).message);
@@ -40,6 +41,11 @@ async function main(): Promise<void> {
     (kind) => `${sum(({ faults }) => faults.filter((one) => one === kind).length)} × ${kind}`,
   );
   console.log(`\n${held.length} of ${seeds.length} sequences held, with ${faults.join(', ')}.`);
+  const sources = SOURCES.map((name) => `${sum(({ source }) => source === name)} × ${name}`);
+  console.log(`Sources: ${sources.join(', ')}. Service accounts: ${sum((one) => one.accounts)}.`);
+  console.log(
+    `Ended with iam: exclusive: ${sum((one) => one.isExclusive)}. Buckets retired with copied: ${sum((one) => one.retired)}.`,
+  );
   console.log(
     `Failed deploys: ${sum((one) => one.failures)}. Locks released: ${sum((one) => one.unlocks)}.`,
   );

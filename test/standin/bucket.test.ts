@@ -105,14 +105,21 @@ describe('buckets', () => {
     expect(standIn.objectNames(BUCKET)).toEqual(['a/b']);
   });
 
-  it('stay while they hold the folder that an object made', async ({ standIn }) => {
+  it('go with their empty folders', async ({ standIn }) => {
     standIn.addBucket(BUCKET, HIERARCHICAL);
     standIn.putObject(BUCKET, 'a/b');
     expect(await deleteStatus(standIn, '/folders/a%2F')).toBe(409);
     await standIn.as(OWNER).delete(BUCKET, 'a/b');
-    expect(await deleteStatus(standIn)).toBe(409);
-    await deleteStatus(standIn, '/folders/a%2F');
+    expect(standIn.folders(BUCKET)).toEqual(['a/']);
     expect(await deleteStatus(standIn)).toBe(204);
+  });
+
+  it('share their etag with their policy', async ({ standIn }) => {
+    standIn.addBucket(BUCKET);
+    const { json: policy } = await standIn.as(OWNER).getPolicy(BUCKET);
+    expect([policy.etag, standIn.bucket(BUCKET)!.etag]).toEqual(['CAE=', 'CAE=']);
+    standIn.patchBucket(BUCKET, { labels: { a: 'b' } });
+    expect((await standIn.as(OWNER).setPolicy(BUCKET, policy)).status).toBe(412);
   });
 
   it('keep an object until its retention ends', async ({ standIn }) => {

@@ -33,10 +33,11 @@ export const isLive = (object: StoredObject): boolean => !object.metadata.timeDe
 /** A bucket and its contents. Knows Cloud Storage's rules, but nothing of callers or HTTP. */
 export class Bucket {
   settings: Json;
-  metageneration = 1;
+  /** Setting the first policy makes it 1. */
+  metageneration = 0;
   /** Every version, oldest first. */
   objects: StoredObject[] = [];
-  readonly policy = new Policy();
+  readonly policy: Policy = new Policy(this);
   readonly managedFolders = new Map<string, ManagedFolder>();
   /** The folders of a hierarchical namespace. */
   readonly folders = new Set<string>();
@@ -80,8 +81,9 @@ export class Bucket {
     return this.allCaches;
   }
 
+  /** Empty hierarchical folders don't count. */
   get isEmpty(): boolean {
-    return this.objects.length + this.managedFolders.size + this.folders.size === 0;
+    return this.objects.length + this.managedFolders.size === 0;
   }
 
   describe(origin: string): Json {
@@ -92,7 +94,7 @@ export class Bucket {
       selfLink: `${origin}/storage/v1/b/${this.name}`,
       projectNumber: this.project.number,
       metageneration: String(this.metageneration),
-      etag: Buffer.from([8, this.metageneration]).toString('base64'),
+      etag: this.policy.etag,
       timeCreated: this.timeCreated,
       updated: this.updated,
     };
@@ -124,6 +126,7 @@ export class Bucket {
       contentType: 'application/octet-stream',
       storageClass: this.settings.storageClass,
       eventBasedHold: this.settings.defaultEventBasedHold || undefined,
+      kmsKeyName: this.settings.encryption?.defaultKmsKeyName,
       ...fields,
       size: String(data.length),
       md5Hash: md5(data),

@@ -12,7 +12,7 @@ export interface ProjectOptions {
   viewers?: string[];
 }
 
-export type Service = 'compute' | 'cloudresourcemanager' | 'cloudkms' | 'container';
+export type Service = 'compute' | 'cloudresourcemanager' | 'cloudkms' | 'container' | 'iam';
 
 export interface Project {
   id: string;
@@ -21,7 +21,8 @@ export interface Project {
   /** Google creates the storage agent the first time someone asks for it. */
   hasStorageAgent: boolean;
   /** What a new project has yet to turn on. Without `container`, it has no pool of GKE identities. */
-  servicesOff: Set<Service>;
+  servicesOff: Set<string>;
+  hasBilling: boolean;
 }
 
 export interface ResumableUpload {
@@ -40,7 +41,7 @@ export const storageAgentOf = (project: Project): string =>
 export class Cloud {
   readonly projects: Project[] = [];
   readonly buckets = new Map<string, Bucket>();
-  readonly groups = new Map<string, string[]>();
+  readonly groups = new Map<string, string[]>([['group:cloud-storage-analytics@google.com', []]]);
   readonly verifiedDomains = new Set<string>();
   readonly customRoles = new Map<string, string[]>();
   readonly missingAccounts = new Set<string>();
@@ -49,6 +50,8 @@ export class Cloud {
   /** By address, when a new account can first be granted to. */
   readonly usableFrom = new Map<string, number>();
   accountDelayMs = 0;
+  /** By address, the statuses that the next reads of a new account get. */
+  readonly staleReads = new Map<string, number[]>();
   /** By service account, the members who may act as it. */
   readonly impersonators = new Map<string, string[]>();
   readonly uploads = new Map<string, ResumableUpload>();
@@ -70,7 +73,14 @@ export class Cloud {
     const bindings = Object.entries({ owner: owners, editor: editors, viewer: viewers }).map(
       ([role, members]) => ({ role: `roles/${role}`, members: members.map(toMember) }),
     );
-    this.projects.push({ id, number, bindings, hasStorageAgent: false, servicesOff: new Set() });
+    this.projects.push({
+      id,
+      number,
+      bindings,
+      hasStorageAgent: false,
+      servicesOff: new Set(),
+      hasBilling: true,
+    });
   }
 
   findProject(idOrNumber: string): Project | undefined {

@@ -6,6 +6,9 @@ import { addressOf, isProjectGroup, isPublic, isWellFormed } from './members.js'
 import type { Binding } from './policy.js';
 import { isBucketOnlyRole, isLegacyRole, STORAGE_ROLES } from './roles.js';
 
+/** How Google answered reads of a new account, in a recording by Config Connector. */
+export const STALE_READS = [404, 200, 404, 404, 404];
+
 const ACCOUNT_KINDS: Record<string, string> = { group: 'Group', serviceAccount: 'Service account' };
 
 const membersOf = (bindings: Binding[]): string[] => bindings.flatMap(({ members }) => members);
@@ -32,6 +35,12 @@ export function checkMembers(cloud: Cloud, bindings: Binding[]): void {
     const address = addressOf(member);
     const isTooNew = Date.now() < (cloud.usableFrom.get(address) ?? 0);
     if (member.startsWith('deleted:')) continue;
+    if (member.startsWith('user:') && cloud.groups.has(`group:${address}`))
+      throw new ApiError(
+        400,
+        `Principal ${address} is of type "group". The principal should appear as "group:${address}". See https://cloud.google.com/iam/help/members/types for additional documentation.`,
+      );
+    if (isTooNew && !cloud.staleReads.has(address)) cloud.staleReads.set(address, [...STALE_READS]);
     if (cloud.missingAccounts.has(address) || unborn.includes(address) || isTooNew) {
       const kind = ACCOUNT_KINDS[member.split(':')[0]!] ?? 'User';
       throw new ApiError(400, `${kind} ${address} does not exist.`);

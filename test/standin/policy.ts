@@ -1,5 +1,6 @@
 import { ApiError, type Json, omitEmpty, preconditionFailed } from './http.js';
 import { normalizeMember } from './members.js';
+import { varint } from './protobuf.js';
 
 export interface Condition {
   title: string;
@@ -39,15 +40,17 @@ function requireVersion(given: number, needed: number): void {
 /** The allow policy of one bucket, managed folder or key. */
 export class Policy {
   bindings: Binding[] = [];
-  private revision = 1;
+
+  /** A bucket's policy shares the bucket's count, so a change to either changes both etags. */
+  constructor(private readonly owner = { metageneration: 1 }) {}
 
   get etag(): string {
-    return Buffer.from(`revision ${this.revision}`).toString('base64');
+    return Buffer.from([8, ...varint(this.owner.metageneration)]).toString('base64');
   }
 
   replace(bindings: Binding[]): void {
     this.bindings = mergeBindings(bindings);
-    this.revision++;
+    this.owner.metageneration++;
   }
 
   read(requestedVersion: number): Json {

@@ -14,6 +14,17 @@ const LIMITS = {
     message: (name: string) =>
       `The bucket ${name} exceeded the rate limit for bucket metadata updates. Please reduce your request rate.`,
   },
+  cache: {
+    seconds: 1,
+    burst: 1,
+    message: () => 'The project exceeded the rate limit for changes to caches.',
+  },
+  account: {
+    seconds: 12,
+    burst: 5,
+    message: () =>
+      'A quota has been reached for the project: Service accounts created per minute per project.',
+  },
   project: {
     seconds: 2,
     burst: 3,
@@ -32,7 +43,7 @@ export class Rates {
     const { seconds, burst, message } = LIMITS[kind];
     const now = performance.now() / 1000;
     const next = Math.max(this.busyUntil.get(`${kind} ${name}`) ?? 0, now) + seconds;
-    if (next - now > burst * seconds) throw new ApiError(429, message(name));
+    if (next - now > burst * seconds + 0.001) throw new ApiError(429, message(name));
     this.busyUntil.set(`${kind} ${name}`, next);
   }
 }

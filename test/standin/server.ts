@@ -9,7 +9,7 @@ import type { Traffic } from './traffic.js';
 
 async function answer(cloud: Cloud, traffic: Traffic, request: IncomingMessage): Promise<Reply> {
   const { method = 'GET', url = '/', headers } = request;
-  const origin = `http://${headers.host}`;
+  const origin = `${headers['x-forwarded-proto'] ?? 'http'}://${headers.host}`;
   const { pathname, searchParams: query } = new URL(url, origin);
   const token = /^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1];
   const caller = token && toMember(token);

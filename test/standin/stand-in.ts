@@ -6,6 +6,7 @@ import { type Json, mergePatch } from './http.js';
 import { closeServer, listenOnLoopback } from './loopback.js';
 import { addressOf, toMember } from './members.js';
 import type { Binding, Condition, Policy } from './policy.js';
+import { STALE_READS } from './policy-rules.js';
 import { addAccount, removeAccount } from './routes/service-accounts.js';
 import { createApiServer } from './server.js';
 import {
@@ -88,14 +89,23 @@ export class StandIn {
     this.cloud.project(project).servicesOff = new Set(services);
   }
 
-  /** Turns on Google's limits on how often an object, a bucket and a project's buckets may change. */
+  /** Turns on Google's limits on how often objects, buckets, caches and service accounts may change. */
   limitRates(): void {
     this.cloud.rates.isOn = true;
   }
 
-  /** A new service account can be read at once, but granted to only after this long. */
+  /** A new service account can be granted to only after this long. After a refusal, its reads flip too. */
   delayNewAccounts(seconds: number): void {
     this.cloud.accountDelayMs = seconds * 1000;
+  }
+
+  /** The next reads of the account get these statuses, as a new account's do. */
+  flipReads(email: string, statuses = STALE_READS): void {
+    this.cloud.staleReads.set(email, [...statuses]);
+  }
+
+  setBilling(isOn: boolean, project = PROJECT): void {
+    this.cloud.project(project).hasBilling = isOn;
   }
 
   allowImpersonation(member: string, serviceAccount: string): void {
@@ -155,6 +165,10 @@ export class StandIn {
 
   addManagedFolder(bucket: string, folder: string): void {
     this.cloud.bucket(bucket).addManagedFolder(folder);
+  }
+
+  removeManagedFolder(bucket: string, folder: string): void {
+    this.cloud.bucket(bucket).managedFolders.delete(folder);
   }
 
   /** `fields` are the JSON API's, such as `temporaryHold`. */

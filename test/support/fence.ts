@@ -15,6 +15,7 @@ const SERVICE_PATHS = {
   KMS: 'kms',
   RESOURCE_MANAGER: 'resourcemanager',
   CLOUD_BILLING: 'billing',
+  SERVICE_USAGE: 'serviceusage',
   COMPUTE: 'compute',
   IAM: 'iam',
   IAM_BETA: 'iam',
@@ -106,6 +107,8 @@ function gcloudSettings({ standInUrl, token, privateDir }: FenceOptions): Enviro
     CLOUDSDK_SURVEY_DISABLE_PROMPTS: 'true',
     CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS: `${standInUrl}/kms/`,
     CLOUDSDK_API_ENDPOINT_OVERRIDES_IAM: `${standInUrl}/iam/`,
+    CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDBILLING: `${standInUrl}/billing/`,
+    CLOUDSDK_API_ENDPOINT_OVERRIDES_SERVICEUSAGE: `${standInUrl}/serviceusage/`,
     CLOUDSDK_PYTHON: findGcloud()?.python,
   };
 }

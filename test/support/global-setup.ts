@@ -37,12 +37,12 @@ function fetchProvider(name: ToolchainName): void {
 }
 
 /** Does nothing for what is installed already. After a failure, the PATH is tried. */
-function installWithMicromamba(tools: readonly string[]): void {
+export function installWithMicromamba(tools: readonly string[]): void {
   if (findOnPath('micromamba'))
     spawnSync(join(CHECKOUT, '.ci/install-tools'), tools, { stdio: 'inherit' });
 }
 
-function isReady(name: ToolchainName): boolean {
+export function isReady(name: ToolchainName): boolean {
   if (!findToolchain(name) && findOnPath(name)) fetchProvider(name);
   return findToolchain(name) !== undefined;
 }
@@ -53,7 +53,17 @@ export function setup({ name }: TestProject): () => void {
   installWithMicromamba(
     isQuick
       ? ['terraform']
-      : [...TOOLCHAINS, 'python', 'gcloud', 'clients', 'kubernetes', 'tflint', 'actionlint'],
+      : [
+          ...TOOLCHAINS,
+          'python',
+          'gcloud',
+          'clients',
+          'gcsfuse',
+          'tfds',
+          'kubernetes',
+          'tflint',
+          'actionlint',
+        ],
   );
   // The one quick deploy takes either toolchain.
   const missing: readonly ToolchainName[] = isQuick

@@ -82,5 +82,5 @@ export function findLinter(name: 'tflint' | 'actionlint'): string | undefined {
 }
 
 /** Where `.ci/install-tools` puts a tool. */
-export const toolFolder = (name: 'clients' | 'kubernetes'): string =>
+export const toolFolder = (name: 'clients' | 'gcsfuse' | 'tfds' | 'kubernetes'): string =>
   join(CHECKOUT, '.tools', name);

@@ -82,11 +82,12 @@ export async function fillForm(
   answers: Record<string, string | boolean>,
 ): Promise<void> {
   await page.getByRole('link', { name: 'Make a bucket' }).click();
-  await page.locator('#regions option').first().waitFor({ state: 'attached' });
+  await page.locator('#location option').first().waitFor({ state: 'attached' });
   for (const [label, value] of Object.entries(answers)) {
-    const field = page.getByLabel(label);
+    const field = page.locator('#form').getByLabel(label);
     if (typeof value === 'boolean') await field.setChecked(value);
-    else if (label === 'They may') await field.selectOption({ label: value });
+    else if (label === 'Region') await field.selectOption(value);
     else await field.fill(value);
+    await field.blur();
   }
 }

@@ -23,8 +23,9 @@ const ANSWERS: Answers = {
   project: PROJECT,
   name: DATA,
   location: 'us-east5-b',
-  accounts: 'ann@example.com',
-  level: 'writers',
+  writers: 'ann@example.com',
+  readers: '',
+  admins: '',
   hasSoftDelete: true,
 };
 const MARKED = { location: 'US-EAST5', labels: { 'made-by': 'tpu-bucket-cell' } };
@@ -70,11 +71,15 @@ const changes = (standIn: StandIn) =>
   standIn.requests(WRITES).filter(({ path }) => !/\/o(\/|$)/.test(path));
 
 withEverything.for([
-  ['colab', { Region: 'us-east5-b', 'Accounts to grant': "o'brien@example.com, tpu-vm" }],
   [
-    'kaggle',
-    { Region: 'eu', 'Accounts to grant': 'gke:a/b', 'They may': 'Only read', 'Soft delete': false },
+    'colab',
+    {
+      Region: 'us-east5',
+      'Only read': 'lab@googlegroups.com',
+      'Read and write': "o'brien@example.com, tpu-vm",
+    },
   ],
+  ['kaggle', { Region: 'europe-west4', 'Only read': 'gke:a/b', 'Soft delete': false }],
 ] as const)(
   'on %s, leaves what deploy does, and is adopted with no change',
   async ([on, form], { page }) => {
@@ -215,10 +220,10 @@ describe.concurrent('the cell', () => {
     'says how to start again after a run that ended before the label',
     async ({ sandbox, standIn }) => {
       standIn.fail(/^PATCH /, { status: 403, times: 1 });
-      expectExit(await runPython(sandbox, cellOf({ accounts: '' }), OWNER), 1);
-      const { stderr } = expectExit(await runPython(sandbox, cellOf({ accounts: '' }), OWNER), 1);
+      expectExit(await runPython(sandbox, cellOf({ writers: '' }), OWNER), 1);
+      const { stderr } = expectExit(await runPython(sandbox, cellOf({ writers: '' }), OWNER), 1);
       expectExit(await sandbox.shell(/!(gcloud .*)\s*$/.exec(stderr)![1]!), 0);
-      expectExit(await runPython(sandbox, cellOf({ accounts: '' }), OWNER), 0);
+      expectExit(await runPython(sandbox, cellOf({ writers: '' }), OWNER), 0);
     },
   );
 

@@ -248,3 +248,13 @@ describe('the page', () => {
     expect(await background()).not.toBe(light);
   });
 });
+
+it("shows Kaggle's sign-in as a cell to copy", async ({ page }) => {
+  const cells = [{ cell_type: 'code', outputs: [], source: ['pd.read_csv("gs://demo-data/a")'] }];
+  await page.locator('#error').fill(JSON.stringify({ metadata: { kaggle: {} }, cells }));
+  await page.getByRole('button', { name: 'Copy the notebook cell' }).first().click();
+  await page.getByText('Copied').waitFor();
+  expect(await page.evaluate('navigator.clipboard.readText()')).toMatch(
+    /^import os, tempfile\nfrom kaggle_secrets[^]*\n {4}secret = /,
+  );
+});

@@ -1,61 +1,76 @@
 import { pathToFileURL } from 'node:url';
 import { join } from 'node:path';
+import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { LEVELS } from '../../src/model/access/roles.js';
-import { deploymentOf, faultsOf, oneBucket } from '../model/support.js';
+import { REGIONS } from '../../src/model/bucket/locations.js';
+import { deploymentOf } from '../model/support.js';
 import { CHECKOUT } from '../support/toolchains.js';
 import { copied, fillForm, inChromium as it, pageWidth, SMALL_PHONE } from './browser.js';
 
 const FORM = { 'Project ID': 'demo-project', 'Bucket name': 'demo-data' };
+
+const faults = (page: Page) => page.locator('[aria-invalid] ~ [aria-live] p').allTextContents();
+const text = async (page: Page, selector: string) =>
+  (await page.locator(selector).allTextContents()).join('\n');
 
 it('gives no cell and no complaint until it is filled in', async ({ page }) => {
   await fillForm(page, { 'Project ID': 'demo-project' });
   expect(await page.locator('#make-view pre, .faults p').count()).toBe(0);
   await fillForm(page, FORM);
   expect(await copied(page, 'cell')).toContain('BUCKET = "demo-data"');
-  await fillForm(page, { Region: ' ' });
-  expect(await page.locator('#make-view pre, .faults p').count()).toBe(0);
+  // Someone who works alone is an Owner, and needs no grant.
+  expect(await text(page, '#warnings')).toBe('');
 });
 
-it("refuses what the CLI does, in the CLI's words, beside the field", async ({ page }) => {
-  for (const [label, key, value] of [
-    ['Project ID', 'project', '123456789012'],
-    ['Bucket name', 'name', 'My Data"); import os'],
-    ['Bucket name', 'name', 'model-v1.5'],
-    ['Region', 'location', 'iowa'],
-    ['Accounts to grant', 'writers', 'allUsers'],
-    ['Accounts to grant', 'writers', '<img/src=seen>'],
+it("explains each mistake beside its field, in the page's own terms", async ({ page }) => {
+  for (const [label, value, words] of [
+    ['Project ID', '123456789012', "the project's number, not its ID"],
+    ['Project ID', 'my project', 'has a space'],
+    ['Bucket name', 'data!"); import os', 'has the character "!"'],
+    ['Bucket name', 'gs://demo-data/runs', 'Use demo-data'],
+    ['Bucket name', 'my-{team}', 'Use my-team'],
+    ['Bucket name', 'google-data', 'reserved by Google'],
+    ['Read and write', 'allUsers', 'would make the bucket public'],
+    ['Only read', 'ada@example,com', '"ada@example" is not an email address'],
+    ['Full control', '<img/src=seen>', 'it has the character "/"'],
   ] as const) {
-    await fillForm(page, {
-      ...FORM,
-      Region: 'us-central1',
-      'Accounts to grant': '',
-      [label]: value,
-    });
-    const [{ message, fix }] = faultsOf(oneBucket({ [key]: value })) as any;
-    expect(await page.locator('[aria-invalid] ~ .faults').allTextContents()).toEqual([
-      `${message} ${fix}`,
-    ]);
-    expect(await page.getByLabel(label).getAttribute('aria-invalid')).toBe('true');
+    await fillForm(page, { ...FORM, [label]: value });
+    const said = (await faults(page)).join();
+    expect(said).toContain(words);
+    expect(said).not.toMatch(/projectNumber|waive|gcloud|"folders"|locations/);
+    expect(await page.locator('[aria-invalid]').count()).toBe(1);
+    expect(await text(page, '#waiting')).toContain(`finished “${label}”.`);
     expect(await page.locator('#make-view pre, main img').count()).toBe(0);
+    await fillForm(page, { [label]: '' });
   }
 });
 
-it('warns of what the CLI does', async ({ page }) => {
-  await fillForm(page, { ...FORM, Region: 'US', 'Accounts to grant': 'colab-tpu' });
-  expect(await page.locator('#warnings p').allTextContents()).toEqual([
-    expect.stringContaining('All of old Colab shared'),
-    expect.stringContaining('US is a multi-region'),
-  ]);
+it('waits until a field is left, then offers the corrected name', async ({ page }) => {
+  await fillForm(page, { 'Project ID': 'demo-project' });
+  await page.getByLabel('Bucket name').pressSequentially('Café Data');
+  expect(await faults(page)).toEqual([]);
+  await page.keyboard.press('Tab');
+  await page.getByRole('button', { name: 'Use cafe-data' }).click();
+  expect(await faults(page)).toEqual([]);
+  expect(await copied(page, 'cell')).toContain('BUCKET = "cafe-data"');
 });
 
-it('gives a config that says what was entered, however it was spelt', async ({ page }) => {
+it('warns without naming a config key', async ({ page }) => {
+  await fillForm(page, { ...FORM, 'Bucket name': 'data.example.com', 'Only read': 'colab-tpu' });
+  const warnings = await text(page, '#warnings p');
+  expect(warnings).toMatch(/All of old Colab shared[^]*verified/);
+  expect(warnings).not.toMatch(/waive|"writers"|403/);
+});
+
+it('gives each level its own accounts, however they were pasted', async ({ page }) => {
   await fillForm(page, {
     'Project ID': ' demo-project ',
     'Bucket name': 'gs://1e3/',
-    Region: 'Europe-West4-a',
-    'Accounts to grant': "O'Brien@example.com; group: lab@example.com,tpu-vm gke:a/b, ",
-    'They may': 'Only read',
+    Region: 'Netherlands (europe-west4)',
+    'Read and write': `tpu-vm, Ada L <ada@example.com>, "O'Brien, Pat" <O'Brien@example.com>; Roe, Jo <jo@example.com>`,
+    'Only read': 'Lab <lab@googlegroups.com>\ngroup: all@example.com gke:a/b, ',
+    'Full control': 'bo@example.com Cy <cy@example.com>',
     'Soft delete': false,
   });
   const [bucket] = deploymentOf(await copied(page, 'config')).buckets;
@@ -64,32 +79,70 @@ it('gives a config that says what was entered, however it was spelt', async ({ p
     location: 'EUROPE-WEST4',
     storage: { softDeleteDays: 0 },
   });
-  const keys = ["user:o'brien@example.com", 'group:lab@example.com', 'tpu-vm', 'gke:a/b'];
+  const users = (...names: string[]) => names.map((name) => `user:${name}@example.com`);
+  const expected = {
+    writers: ['tpu-vm', ...users('ada', "o'brien", 'jo')],
+    readers: ['group:lab@googlegroups.com', 'group:all@example.com', 'gke:a/b'],
+    admins: users('bo', 'cy'),
+  };
   expect(bucket!.grants.map(({ key, role }) => `${key} ${role}`).sort()).toEqual(
-    keys.flatMap((key) => LEVELS.readers.map((role) => `${key} ${role}`)).sort(),
+    Object.entries(expected)
+      .flatMap(([level, keys]) =>
+        keys.flatMap((key) => LEVELS[level as 'readers'].map((role) => `${key} ${role}`)),
+      )
+      .sort(),
   );
+  const summary = await text(page, '#access tr');
+  expect(summary).toContain('ada@example.comCan read, write and delete files');
+  expect(summary).toContain('Everyone in the group lab@googlegroups.comCan only read');
   expect(await pageWidth(page)).toBe(SMALL_PHONE.width);
 });
 
-it('prices soft delete and reads from Colab', async ({ page }) => {
-  const costs = async () => (await page.getByRole('row').allTextContents()).join('\n');
-  await fillForm(page, FORM);
-  expect(await costs()).toMatch(/Soft delete, 1,680 GiB over 7 days\$33\.60 a month/);
-  expect(await costs()).toMatch(/Colab.*\$0\.00 to \$12\.00/);
-  await fillForm(page, { Data: '1 TiB', 'Soft delete': false });
-  expect(await costs()).toMatch(/Colab.*\$0\.00 to \$122\.88/);
-  expect(await costs()).not.toContain('Soft delete');
-  await fillForm(page, { 'One checkpoint': 'big' });
-  expect(await page.locator('[aria-invalid] ~ .faults').textContent()).toContain(
-    '"big" is not a size',
-  );
-  expect(await costs()).toBe('');
+it('offers the regions that exist and no other, and says which to take', async ({ page }) => {
+  await fillForm(page, {});
+  const options = await page.locator('#location option').all();
+  const values = await Promise.all(options.map((option) => option.getAttribute('value')));
+  expect(values.sort()).toEqual([...REGIONS].sort());
+  expect(await text(page, '#location :checked')).toBe('Iowa (us-central1)');
+  expect(await text(page, '#location-hint')).toContain('keep Iowa');
+});
+
+it('shows the total from the start, and what soft delete adds to it', async ({ page }) => {
+  await fillForm(page, {});
+  expect(await page.locator('#total').isVisible()).toBe(true);
+  expect(await text(page, '#total, #saving')).toMatch(/\$36\.20 a month[^]*would save \$33\.60/);
+  expect(await text(page, '#cost tr')).toMatch(/Colab.*\$0\.00 to \$12\.00/);
+  await fillForm(page, { 'Soft delete': false });
+  expect(await text(page, '#total, #saving')).toMatch(/\$2\.60 a month[^]*saves \$33\.60/);
+  await fillForm(page, { 'Size of one checkpoint': '', 'Soft delete': true });
+  expect(await text(page, '#total')).toBe('About $2.00 a month');
+  await fillForm(page, { 'Size of one checkpoint': 'big' });
+  expect(await faults(page)).toEqual([expect.stringContaining('"big" is not a size')]);
+  expect(await text(page, '#total, #cost tr')).not.toContain('$');
+});
+
+it('keeps the answers over a reload, until the form is cleared', async ({ browser }) => {
+  const page = await browser.newPage({ offline: true });
+  await page.goto(`${pathToFileURL(join(CHECKOUT, 'web/index.html'))}#make-a-bucket`);
+  const answers = { Region: 'asia-east1', 'Only read': 'ada@example.com', 'Soft delete': false };
+  await fillForm(page, { ...FORM, ...answers });
+  const config = await text(page, '#config pre');
+  await page.reload();
+  expect(await page.locator('#config pre').textContent()).toBe(config);
+  await page.getByRole('button', { name: 'Clear the form' }).click();
+  await page.reload();
+  await fillForm(page, {});
+  expect(await page.getByLabel('Project ID').inputValue()).toBe('');
+  expect(await page.getByLabel('Region').inputValue()).toBe('us-central1');
+  await page.close();
 });
 
 it('opens at the form from a link, as a file and offline', async ({ browser }) => {
   const page = await browser.newPage({ offline: true });
   await page.goto(`${pathToFileURL(join(CHECKOUT, 'web/index.html'))}#make-a-bucket`);
-  expect(await page.getByRole('heading').allTextContents()).toEqual(['Make a bucket']);
+  expect(await page.getByRole('heading', { level: 1 }).allTextContents()).toEqual([
+    'Make a bucket',
+  ]);
   await fillForm(page, FORM);
   expect(await page.locator('#config pre').textContent()).toContain('demo-data');
   await page.close();

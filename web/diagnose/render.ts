@@ -22,8 +22,16 @@ export function renderDiagnosis(diagnosis: Diagnosis): HTMLElement[] {
   const fix = steps.flatMap(renderStep);
   return [
     ...(cause === 'unrelated' ? fix : [element('dl', ...fields), element('h3', 'Fix'), ...fix]),
-    ...list('In the notebook', notebook.map(formatFinding)),
-    ...list('What to expect next', next),
+    ...list(
+      'In the notebook',
+      notebook.map((finding) =>
+        element('li', prose('p', formatFinding(finding)), ...finding.steps.flatMap(renderStep)),
+      ),
+    ),
+    ...list(
+      'What to expect next',
+      next.map((line) => prose('li', line)),
+    ),
   ];
 }
 
@@ -31,7 +39,7 @@ function renderStep({ kind, instruction, text }: Step): HTMLElement[] {
   return [prose('p', instruction), ...(text === null ? [] : [copyable(text, THING_COPIED[kind])])];
 }
 
-function list(heading: string, items: readonly string[]): HTMLElement[] {
+function list(heading: string, items: readonly HTMLElement[]): HTMLElement[] {
   if (items.length === 0) return [];
-  return [element('h3', heading), element('ul', ...items.map((item) => prose('li', item)))];
+  return [element('h3', heading), element('ul', ...items)];
 }

@@ -1,5 +1,5 @@
 // The form's answers, as the config that they stand for and as the model's bucket.
-import { LEVEL_NAMES, type Level } from '../../src/model/access/roles.js';
+import { resolvePrincipal } from '../../src/model/access/identity.js';
 import type { Bucket } from '../../src/model/bucket/bucket.js';
 import { NO_DEFAULTS } from '../../src/model/bucket/project-defaults.js';
 import { resolveBucket } from '../../src/model/bucket/resolve-bucket.js';
@@ -8,45 +8,61 @@ import { Place } from '../../src/model/place.js';
 import { oneLineJson, type Problem } from '../../src/model/problem.js';
 import { CONFIG_VERSION } from '../../src/model/schema.js';
 
-export interface Answers {
+export const LEVELS = ['writers', 'readers', 'admins'] as const;
+export type Level = (typeof LEVELS)[number];
+
+/** Each level holds the text of its box. */
+export interface Answers extends Readonly<Record<Level, string>> {
   readonly project: string;
   readonly name: string;
   readonly location: string;
-  /** Identities, as the config spells them. */
-  readonly accounts: string;
-  readonly level: Level;
   readonly hasSoftDelete: boolean;
 }
 
 /** How the cell knows its own bucket in a later runtime. */
 export const MARK = { key: 'made-by', value: 'tpu-bucket-cell' } as const;
 
+/** As mail programs copy it: `Ada <a@b.c>`, `"Lovelace, Ada" <a@b.c>` or `Lovelace, Ada <a@b.c>`. */
+const NAMED_ADDRESS =
+  /(?<=^|[\s,;])(?:"[^"\n]{0,100}" ?|(?:\p{Lu}[\p{L}'’ -]{0,50},)?[^<>@,;:\n"]{0,100})<([^<>\s]+)>/gu;
+
+/** Splits the text of a box into identities, as the config spells them. */
+export function identitiesIn(text: string): string[] {
+  return text
+    .replace(NAMED_ADDRESS, ' $1 ')
+    .replace(/:\s+/g, ':')
+    .split(/[\s,;]+/)
+    .filter((entry) => entry !== '')
+    .map((entry) => (/^[^:]+@googlegroups\.com$/i.test(entry) ? `group:${entry}` : entry));
+}
+
 /** The bucket is whole only if there are no faults. Each fault's path starts with an answer's key. */
-export function bucketFor(answers: Answers): { bucket: Bucket; faults: Problem[] } {
-  const { project, name, location, level, hasSoftDelete } = answers;
-  // A list pasted from a column arrives with spaces in place of its line breaks.
-  const accounts = answers.accounts.split(/(?<!:)[,;]?\s+/).filter((text) => text.trim() !== '');
+export function bucketFor(answers: Answers): { bucket: Bucket; faults: readonly Problem[] } {
+  const { project, name, location, hasSoftDelete } = answers;
   const input = {
     project,
     name,
     location,
     labels: { [MARK.key]: MARK.value },
-    [level]: accounts,
+    ...Object.fromEntries(LEVELS.map((level) => [level, identitiesIn(answers[level])])),
     ...(!hasSoftDelete && { softDeleteDays: 0 }),
   };
   const place = new Place();
-  const bucket = resolveBucket(input, NO_DEFAULTS, place);
-  const isOwnField = (key: unknown): boolean =>
-    !LEVEL_NAMES.includes(key as Level) && key !== undefined;
-  const faults = place.faults.map((fault) =>
-    isOwnField(fault.path?.[0]) ? fault : { ...fault, path: ['accounts'] },
+  return { bucket: resolveBucket(input, NO_DEFAULTS, place), faults: place.faults };
+}
+
+/** Returns the accounts in one box, each in its standard spelling. */
+export function accountsAt(level: Level, answers: Answers): string[] {
+  const project = { id: answers.project.trim() };
+  return unique(
+    identitiesIn(answers[level]).flatMap(
+      (identity) => resolvePrincipal(identity, project, new Place())?.key ?? [],
+    ),
   );
-  return { bucket, faults };
 }
 
 /** The `tpu-bucket.yaml` that deploys the same bucket. */
-export function configFor(bucket: Bucket, level: Level): string {
-  const accounts = unique(bucket.grants.map(({ key }) => oneLineJson(key)));
+export function configFor(bucket: Bucket, answers: Answers): string {
   return [
     `version: ${CONFIG_VERSION}`,
     `project: ${oneLineJson(bucket.project.id)}`,
@@ -56,8 +72,10 @@ export function configFor(bucket: Bucket, level: Level): string {
     `    softDeleteDays: ${bucket.storage.softDeleteDays}`,
     '    labels:',
     `      ${MARK.key}: ${MARK.value}`,
-    ...(accounts.length > 0 ? [`    ${level}:`] : []),
-    ...accounts.map((account) => `      - ${account}`),
+    ...LEVELS.flatMap((level) => {
+      const lines = accountsAt(level, answers).map((key) => `      - ${oneLineJson(key)}`);
+      return lines.length > 0 ? [`    ${level}:`, ...lines] : [];
+    }),
     '',
   ].join('\n');
 }

@@ -1,97 +1,127 @@
 // Runs once, when "Make a bucket" is first shown.
 import './no-eval.js';
-import { rowsOf } from '../../src/commands/explain/cost-text.js';
-import type { Level } from '../../src/model/access/roles.js';
-import type { Bucket } from '../../src/model/bucket/bucket.js';
-import { REGIONS } from '../../src/model/bucket/locations.js';
-import { warningsOn } from '../../src/model/checks/warnings.js';
-import { estimateCost } from '../../src/model/cost/estimate.js';
-import { resolveWorkload } from '../../src/model/cost/workload.js';
-import { InputError, type Problem } from '../../src/model/problem.js';
+import { gibibytes } from '../../src/model/cost/workload.js';
+import { Place } from '../../src/model/place.js';
+import type { Problem } from '../../src/model/problem.js';
 import { byId, copyable, element, problemText } from '../dom.js';
-import { type Answers, bucketFor, configFor } from './answers.js';
+import { type Answers, bucketFor, configFor, LEVELS } from './answers.js';
 import { cellFor } from './cell.js';
+import { costText } from './cost.js';
+import {
+  aboutAccounts,
+  aboutName,
+  aboutProject,
+  accessSummary,
+  type Message,
+  warningsFor,
+} from './messages.js';
+import { regionOptions } from './regions.js';
+import { forgetAnswers, restoreAnswers, saveAnswers } from './saved.js';
 
-const NEEDED = ['project', 'name', 'location'] as const;
+const FIELDS = ['project', 'name', 'location', ...LEVELS] as const;
 
-/** For the warnings whose own fix names a key of the config or a flag. */
-const PAGE_FIXES: Readonly<Record<string, string>> = {
-  'no-writer': "The project's Owners and Editors have such a role. List any other account above.",
-  'multi-region': 'Choose a region, such as us-central1.',
-};
-
-const field = (id: string): HTMLInputElement => byId(id, HTMLInputElement);
+const form = byId('form', HTMLFormElement);
+const field = (id: string): HTMLInputElement => form.elements.namedItem(id) as HTMLInputElement;
 const part = (id: string): HTMLElement => byId(id, HTMLElement);
+const shown = new Map<string, string>();
 
 function readAnswers(): Answers {
-  return {
-    project: field('project').value,
-    name: field('name').value,
-    location: field('location').value,
-    accounts: field('accounts').value,
-    level: byId('level', HTMLSelectElement).value as Level,
-    hasSoftDelete: field('soft-delete').checked,
-  };
+  const texts = Object.fromEntries(FIELDS.map((id) => [id, field(id).value.trim()]));
+  const hasSoftDelete = field('soft-delete').checked;
+  return { ...(texts as Record<(typeof FIELDS)[number], string>), hasSoftDelete };
 }
 
 function update(): void {
   const answers = readAnswers();
   const { bucket, faults } = bucketFor(answers);
-  for (const key of [...NEEDED, 'accounts'] as const) {
-    // A field that is still empty is no mistake.
-    const own = answers[key].trim() === '' ? [] : faults.filter(({ path }) => path?.[0] === key);
-    showFaults(key, own);
-  }
+  const faultsAt = (id: string): Problem[] => faults.filter(({ path }) => path?.[0] === id);
+  for (const id of FIELDS) showFaults(id, messagesFor(id, answers[id], faultsAt(id)));
   const isReady = faults.length === 0;
+  const unfinished = FIELDS.filter((id) => faultsAt(id).length > 0).map(
+    (id) => `“${field(id).labels?.[0]?.textContent}”`,
+  );
+  // A limit on all the grants together belongs to no one field.
+  const waiting =
+    unfinished.length > 0
+      ? `The cell appears here once you have finished ${unfinished.join(' and ')}.`
+      : faults[0]?.message;
+  show('waiting', isReady ? [] : [waiting], (text = '') => element('p', text));
   part('made').hidden = !isReady;
-  part('waiting').hidden = isReady;
-  const warnings = isReady ? warningsOn(bucket, () => undefined).warnings : [];
-  part('warnings').replaceChildren(
-    ...warnings.map((each) => problemText({ ...each, fix: PAGE_FIXES[each.id ?? ''] ?? each.fix })),
-  );
-  part('cell').replaceChildren(...(isReady ? [copyable(cellFor(bucket), 'cell')] : []));
-  part('config').replaceChildren(
-    ...(isReady ? [copyable(configFor(bucket, answers.level), 'config')] : []),
-  );
-  if (isReady) showCost(bucket);
+  show('warnings', isReady ? warningsFor(bucket) : [], problemText);
+  show('access', accessSummary(answers), tableRow);
+  show('cell', isReady ? [cellFor(bucket)] : [], (text) => copyable(text, 'cell'));
+  show('config', isReady ? [configFor(bucket, answers)] : [], (text) => copyable(text, 'config'));
+  showCost(answers);
 }
 
-function showFaults(id: string, faults: readonly Problem[]): void {
-  field(id).ariaInvalid = faults.length > 0 ? 'true' : null;
-  part(`${id}-faults`).replaceChildren(...faults.map(problemText));
+function messagesFor(id: string, text: string, faults: readonly Problem[]): readonly Message[] {
+  const [fault] = faults;
+  // A field that is still empty is no mistake.
+  if (fault === undefined || text === '') return [];
+  if (id === 'project') return [aboutProject(text)];
+  if (id === 'name') return [aboutName(text, fault)];
+  const messages = aboutAccounts(text);
+  return messages.length > 0 ? messages : faults;
 }
 
-function showCost(bucket: Bucket): void {
-  const [size, checkpointSize] = ['size', 'checkpoint-size'].map(
-    (id) => field(id).value.trim() || undefined,
-  );
-  let faults: readonly Problem[] = [];
-  try {
-    const { buckets, prices } = estimateCost([bucket], resolveWorkload({ size, checkpointSize }));
-    const rows = buckets.flatMap(rowsOf).map(([label = '', ...amount]) =>
-      element(
-        'tr',
-        element(
-          'th',
-          label.replace(/^./, (first) => first.toUpperCase()),
-        ),
-        element('td', amount.join(' ')),
-      ),
-    );
-    part('cost').replaceChildren(...rows);
-    part('prices').textContent = prices.date;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    faults = error.faults;
-    part('cost').replaceChildren();
-  }
-  for (const id of ['size', 'checkpoint-size'])
-    showFaults(
-      id,
-      faults.filter(({ file }) => file === `--${id}`),
-    );
+/** Redraws a part only if it changed, so a screen reader hears it once and no click is lost. */
+function show<T>(id: string, items: readonly T[], render: (item: T) => HTMLElement): void {
+  const content = JSON.stringify(items);
+  if (shown.get(id) === content) return;
+  shown.set(id, content);
+  part(id).replaceChildren(...items.map((item) => render(item)));
 }
 
-part('regions').replaceChildren(...REGIONS.map((region) => new Option('', region)));
-part('make-view').addEventListener('input', update);
+function showFaults(id: string, messages: readonly Message[]): void {
+  const input = field(id);
+  // An answer that is still being typed is no mistake either.
+  if (input === document.activeElement && input.ariaInvalid === null) return;
+  input.ariaInvalid = messages.length > 0 ? 'true' : null;
+  show(`${id}-faults`, messages, (message) => {
+    const [text, { correction }] = [problemText(message), message];
+    if (correction === undefined) return text;
+    const button = element('button', `Use ${correction}`);
+    button.setAttribute('type', 'button');
+    button.addEventListener('click', () => {
+      input.value = correction;
+      input.focus();
+      input.dispatchEvent(new Event('input', { bubbles: true }));
+    });
+    text.append(button);
+    return text;
+  });
+}
+
+function showCost(answers: Answers): void {
+  const [size, checkpointSize] = ['size', 'checkpoint-size'].map((id) => {
+    const place = new Place();
+    const gib = gibibytes(field(id).value.trim() || '0', place);
+    showFaults(id, place.faults);
+    return gib;
+  });
+  const isKnown = size !== undefined && checkpointSize !== undefined && answers.location !== '';
+  const cost = isKnown ? costText(answers, size, checkpointSize) : undefined;
+  part('total').textContent = cost?.total ?? 'Finish the sizes to see the total';
+  part('saving').textContent = cost?.saving ?? '';
+  part('prices').textContent = cost?.pricesDate ?? '';
+  show('cost', cost?.rows ?? [], tableRow);
+}
+
+function tableRow([label = '', value = '']: readonly string[]): HTMLElement {
+  return element('tr', element('th', label), element('td', value));
+}
+
+part('location').replaceChildren(...regionOptions());
+restoreAnswers(form);
+form.addEventListener('input', () => {
+  saveAnswers(form);
+  update();
+});
+form.addEventListener('focusout', update);
+form.addEventListener('submit', (event) => event.preventDefault());
+part('forget').addEventListener('click', () => {
+  form.reset();
+  forgetAnswers();
+  update();
+});
 update();

@@ -133,7 +133,7 @@ export function requireUnmanaged(config: Config, name: string, withGrants: boole
   if (takesGrants && withGrants) return;
   throw new OperationError(
     `gs://${name} is already in the config, at ${placeOf(config, listed)}.`,
-    `${takesGrants ? 'To take in its grants, add --grants. ' : ''}To compare it with the live bucket, run: ${commandFor(config, 'plan')}`,
+    `${takesGrants ? 'To import its grants too, add --grants. ' : ''}To compare it with the live bucket, run: ${commandFor(config, 'plan')}`,
   );
 }
 

@@ -34,11 +34,11 @@ export function describeBucket(
   const zone = all.storageClass === ZONAL_CLASS ? all.dataLocations?.[0]?.toLowerCase() : undefined;
   // "zonal" says all that it chooses.
   const chosen = Object.keys(presetOf({ zonal: zone !== undefined }, []));
-  const has: Settings = Object.fromEntries(
+  const actual: Settings = Object.fromEntries(
     Object.entries(all).filter(([key]) => !chosen.includes(key)),
   );
-  const isPlainAutoclass = !has.autoclass || terminalStorageClass === 'NEARLINE';
-  const values: Settings = isPlainAutoclass ? has : { ...has, terminalStorageClass };
+  const isPlainAutoclass = !actual.autoclass || terminalStorageClass === 'NEARLINE';
+  const values: Settings = isPlainAutoclass ? actual : { ...actual, terminalStorageClass };
   // One that we have a default for is written even when it is off, to show that it is.
   const rows = SETTINGS.filter(
     ([key, row]) =>
@@ -52,7 +52,7 @@ export function describeBucket(
       keys[key] = values[key];
     else setAt(settings, row.argument, toArgument(row, values[key]));
   }
-  const { own, passed } = describeLifecycle(liveRules(live), has.versioning === true);
+  const { own, passed } = describeLifecycle(liveRules(live), actual.versioning === true);
   const location = String(live.location);
   const entry = {
     name: live.name,
@@ -97,7 +97,7 @@ export function describeCaches(caches: readonly LiveCache[]): CacheInput | undef
 
 export function indescribable({ name }: LiveBucket, obstacle: string): OperationError {
   return new OperationError(
-    `gs://${String(name)} can't be taken over as it is, so nothing was written. ${obstacle}`,
+    `gs://${String(name)} can't be imported as it is, so nothing was written. ${obstacle}`,
     'To add access without managing its settings, list it with "manage: grants".',
   );
 }
@@ -124,7 +124,8 @@ function describeLifecycle(
     const next = { ...own };
     if (action.type !== 'Delete') next.abortIncompleteMultipartUploadDays = age;
     else if (prefix !== undefined) next.expire = { ...own.expire, [prefix]: age };
-    else if (isVersioned) next.maxOldVersions = (numNewerVersions ?? 0) - 1;
+    else if (numNewerVersions === undefined) next.deleteAfterDays = age;
+    else if (isVersioned) next.maxOldVersions = numNewerVersions - 1;
     const place = new Place();
     const storage = resolveStorage(next, {}, false, place);
     const [made, seen] = [ownRules(storage), rules.slice(0, i + 1)].map((list) =>

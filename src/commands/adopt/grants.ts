@@ -47,7 +47,7 @@ function granteeOf({ member: who, condition }: Grant): Grantee {
 /** A live grant as the config would read it back, if that is the very same grant. */
 function reread(live: Grant, context: AccessContext): { grant?: Grant; obstacle?: string } {
   if (live.folder !== undefined)
-    return { obstacle: 'A managed folder that exists is never taken over.' };
+    return { obstacle: 'An existing managed folder is never imported.' };
   const place = new Place();
   const role = roleName(live.role, place);
   const [grant] = resolveGrants(granteeOf(live), role ? [role] : [], context, place);

@@ -3,10 +3,10 @@ import { COLAB_MEMBER } from '../../model/access/principal.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import type { LifecycleRule } from '../../model/bucket/lifecycle.js';
 import { locationKind } from '../../model/bucket/locations.js';
-import { ownRules, passedRules } from '../../model/bucket/storage.js';
+import { allRules } from '../../model/bucket/storage.js';
 import { softDeleteExample } from '../../model/cost/workload.js';
 import { policyCommand } from '../../model/gcloud.js';
-import { count } from '../../model/words.js';
+import { count, exactPeriod } from '../../model/words.js';
 
 const OPEN_MEMBERS: Readonly<Record<string, string>> = {
   allUsers: 'which is anyone at all',
@@ -18,7 +18,7 @@ const OPEN_MEMBERS: Readonly<Record<string, string>> = {
 export function improvements(bucket: Bucket, policy: Policy | undefined): string[] {
   const { storage } = bucket;
   const { versioning, softDeleteDays = 0, retentionDays, storageClass = '' } = storage;
-  const rules = [...ownRules(storage), ...passedRules(storage)];
+  const rules = allRules(storage);
   const openGrants = (policy ?? [])
     .filter(({ member }) => member in OPEN_MEMBERS)
     .map(
@@ -37,7 +37,7 @@ export function improvements(bucket: Bucket, policy: Policy | undefined): string
     /^(NEARLINE|COLDLINE|ARCHIVE)$/.test(storageClass) &&
       `Every read of a ${storageClass} object has a retrieval fee. For data that is read each epoch, set "storageClass: STANDARD", which applies to new objects.`,
     retentionDays !== undefined &&
-      `No object can be overwritten or deleted for ${count(Math.ceil(retentionDays), 'day')}, so keep checkpoints in another bucket.`,
+      `No object can be overwritten or deleted for ${exactPeriod(retentionDays)}, so keep checkpoints in another bucket.`,
     storage.requesterPays === true &&
       'The requester pays, so every client must name a project to bill, which some cannot.',
     versioning === true &&

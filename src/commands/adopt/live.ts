@@ -53,7 +53,7 @@ export async function readFolderGrants(
 ): Promise<Policy | undefined> {
   const read = async (): Promise<Policy> =>
     flatMapConcurrently(
-      (await cloud.folders(bucket, 'managedFolders')).reverse(),
+      (await cloud.folders(bucket)).reverse(),
       async (folder) => (await cloud.getPolicy({ bucket, folder })) ?? [],
     );
   const answer = await attempt(read(), 403);

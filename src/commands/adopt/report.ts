@@ -20,11 +20,11 @@ export function reportAdoption(adoption: Adoption, config: Config, withGrants: b
   const advice = bucket && !isListed ? improvements(bucket, policy) : [];
   return linesOf(
     withGrants
-      ? `The config describes ${url}, and gives ${count(held, 'grant')} that it has. The bucket was not changed. Once deployed, removing one from the config revokes it.`
+      ? `The config describes ${url}, and gives ${count(held, 'grant')} that it has. The bucket was not changed. After you deploy, removing a grant from the config revokes it.`
       : `That describes ${url} as it is. The bucket was not changed, and its grants are left alone.`,
     left.length > 0 && [
       `\nNot in the config${withGrants ? ", which can't express them" : ''}:`,
-      ...holdings(left, (grant) => (withGrants ? `. ${obstacleTo(grant, context)}` : '')),
+      ...describeGrants(left, (grant) => (withGrants ? `. ${obstacleTo(grant, context)}` : '')),
       'If a Terraform module or resource made these, removing it revokes them, and "verify" won\'t notice.',
     ],
     left.some(({ folder }) => folder === undefined) &&
@@ -34,7 +34,7 @@ export function reportAdoption(adoption: Adoption, config: Config, withGrants: b
     !isListed &&
       cacheZones.length > 0 &&
       (bucket?.cache
-        ? 'Deploy takes over its caches. With plain Terraform, import each as BUCKET/ZONE.'
+        ? 'Deploy imports its caches. With plain Terraform, import each as BUCKET/ZONE.'
         : `Its caches in ${cacheZones.join(', ')} are left alone: "cache" has one time to live for them all, in whole days.`),
     advice.length > 0 && '\nWorth changing, after the first deploy:',
     advice.map((line) => `  - ${line.replaceAll('\n', '\n      ')}`),
@@ -43,7 +43,7 @@ export function reportAdoption(adoption: Adoption, config: Config, withGrants: b
 }
 
 /** A line for each member, place and remark. Others chose these names, so they may hold anything. */
-function holdings(policy: Policy, remark: (grant: Grant) => string): string[] {
+function describeGrants(policy: Policy, remark: (grant: Grant) => string): string[] {
   const alike = groupBy(policy, (grant) => [grant.member, grant.folder, remark(grant)].join('\n'));
   return [...alike.values()].map((group) => {
     const [first] = group;

@@ -19,6 +19,8 @@ export interface Job {
   readonly sources: readonly Source[];
   /** The last instant that is on time. */
   readonly due: number;
+  /** What the folder has of the sources is about to be moved aside. */
+  readonly isAfresh: boolean;
 }
 
 export interface Survey {
@@ -35,15 +37,18 @@ export interface Collected extends Source {
   readonly failures: Problem[];
 }
 
-export async function survey({ cloud, out, sources }: Job): Promise<Survey> {
+export async function survey({ cloud, out, sources, isAfresh }: Job): Promise<Survey> {
   const [all, needed] = [new Tally(), new Tally()];
-  await flatMapConcurrently(sources, async (source) => {
-    for await (const { object, path } of filesOf(cloud, source)) {
-      all.add(object);
-      if (!out.seemsToHold(path, object)) needed.add(object);
-    }
-    return [];
-  });
+  await flatMapConcurrently(
+    sources.filter(({ isKept }) => !isKept),
+    async (source) => {
+      for await (const { object, path } of filesOf(cloud, source)) {
+        all.add(object);
+        if (isAfresh || !out.seemsToHold(path, object)) needed.add(object);
+      }
+      return [];
+    },
+  );
   return { all, needed };
 }
 
@@ -66,13 +71,14 @@ export async function download(
     }
   }
   const fetchFile = async ({ home, failures }: Collected, file: WorkFile): Promise<void> => {
-    const { object, path } = file;
+    const { path } = file;
     try {
+      const object = await job.cloud.withChecksums(home.bucket, file.object);
       if (!(await job.out.holds(path, object)))
         await job.out.save(path, object, counted(job.cloud.download(home.bucket, object)));
       done.files += 1;
     } catch (error) {
-      failures.push({ bucket: home.bucket, ...failureOf(object.name, error) });
+      failures.push({ bucket: home.bucket, ...failureOf(file.object.name, error) });
     }
   };
 
@@ -84,6 +90,7 @@ export async function download(
     for await (const file of filesOf(job.cloud, source)) {
       const { object, path } = file;
       files.add(object);
+      if (source.isKept) continue;
       if (Date.parse(object.timeCreated ?? '') > job.due) lateFiles.add(object);
       if (file.isRenamed) collected.renamed.push({ object: object.name, file: path });
       const fetching: Promise<unknown> = limit(fetchFile, collected, file).then(() =>

@@ -2,14 +2,15 @@ import { createHash } from 'node:crypto';
 import {
   createReadStream,
   createWriteStream,
+  lstatSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   type Stats,
   statSync,
   utimesSync,
-  writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -19,26 +20,57 @@ import { makeFolder, writeAtomically } from '../../io/files.js';
 import { digest } from '../../model/address.js';
 import { badInput, OperationError } from '../../model/problem.js';
 
-/** Where `collect` writes. A file is there whole and checked, or not at all, and none is overwritten. */
+const ASIDE = '.replaced';
+const IGNORE_FILE = '.gitignore';
+
+/**
+ * Where `collect` writes. A file is there whole and checked, or not at all, and none is overwritten.
+ * No link inside it is followed, since one could lead anywhere.
+ */
 export class OutFolder {
   /** Where this run moves what is in the way of a new file. */
   readonly asideFolder: string;
   setAside = 0;
+  readonly linksSetAside: string[] = [];
 
   constructor(readonly folder: string) {
-    if (statAt(folder)?.isDirectory() === false)
-      throw badInput('This is a file.', 'Name a folder for --out.', { file: folder });
-    this.asideFolder = join(folder, '.replaced', new Date().toISOString().replaceAll(':', ''));
+    const found = statAt(folder, statSync);
+    if (statAt(folder) && !found?.isDirectory())
+      throw badInput(
+        found ? 'This is a file.' : 'This link leads nowhere.',
+        'Name a folder for --out.',
+        { file: folder },
+      );
+    if (this.entryAt(ASIDE)?.isDirectory() === false)
+      throw badInput(
+        'collect needs a folder here for earlier copies, but this is a link or a file.',
+        'Remove it.',
+        { file: join(folder, ASIDE) },
+      );
+    this.asideFolder = join(folder, ASIDE, new Date().toISOString().replaceAll(':', ''));
   }
 
+  /** Students' work stays out of git. A folder that was in use already is its owner's to arrange. */
   create(): void {
-    // Students' work stays out of git. A folder that was there already is its owner's to arrange.
-    if (makeFolder(this.folder)) writeFileSync(join(this.folder, '.gitignore'), '*\n');
+    makeFolder(this.folder);
+    const file = join(this.folder, IGNORE_FILE);
+    // A full disk leaves the file empty, or leaves the folder without it.
+    const isUseless = statAt(file)
+      ? !statAt(file, statSync)?.size
+      : readdirSync(this.folder).length === 0;
+    if (!isUseless) return;
+    if (statAt(file)?.isFile()) rmSync(file);
+    this.saveText(IGNORE_FILE, '*\n');
+  }
+
+  /** Returns what is at the path, unless a link or a file stands where one of its folders should. */
+  entryAt(path: string): Stats | undefined {
+    return this.inTheWay(path) === path ? statAt(join(this.folder, path)) : undefined;
   }
 
   /** By size and time alone, which is enough to say how much is left to download. */
   seemsToHold(path: string, object: StoredObject): boolean {
-    const found = statAt(join(this.folder, path));
+    const found = this.entryAt(path);
     return (
       found?.size === Number(object.size) &&
       Math.abs(found.mtimeMs - timeOf(object).getTime()) < 2000
@@ -46,17 +78,21 @@ export class OutFolder {
   }
 
   async holds(path: string, object: StoredObject): Promise<boolean> {
-    const file = join(this.folder, path);
-    const found = statAt(file);
-    return !!found?.isFile() && found.size === Number(object.size) && (await isCopy(file, object));
+    const found = this.entryAt(path);
+    return (
+      !!found?.isFile() &&
+      found.size === Number(object.size) &&
+      (await isCopy(join(this.folder, path), object))
+    );
   }
 
   async save(path: string, object: StoredObject, content: AsyncIterable<Buffer>): Promise<void> {
-    // Named for its file, so that the next run takes over what an interrupted one left.
+    // Named for its file, so that the next run clears away what an interrupted one left.
     const draft = join(this.folder, `.partial-${digest(path)}`);
     try {
+      rmSync(draft, { force: true });
       // Opened at once, or it could appear after a quick failure has cleared it away.
-      await pipeline(content, createWriteStream(draft, { fd: openSync(draft, 'w') }));
+      await pipeline(content, createWriteStream(draft, { fd: openSync(draft, 'wx') }));
       if (!(await isCopy(draft, object)))
         throw new OperationError("What arrived doesn't match Google's checksum.");
       utimesSync(draft, new Date(), timeOf(object));
@@ -68,33 +104,41 @@ export class OutFolder {
 
   saveText(path: string, text: string): string {
     const file = join(this.folder, path);
-    if (!statAt(file)?.isFile() || readFileSync(file, 'utf8') !== text)
+    if (!this.entryAt(path)?.isFile() || readFileSync(file, 'utf8') !== text)
       writeAtomically(this.makeRoom(path), text);
     return file;
   }
 
-  /** Moves aside what is at the path, or a file where one of its folders must be. */
-  private makeRoom(path: string): string {
-    const inTheWay = [...path.matchAll(/\/|$/g)]
+  /** Moves aside what is at the path, or a file or link where one of its folders must be. */
+  moveAside(path: string): void {
+    const found = this.inTheWay(path);
+    if (found === undefined) return;
+    if (this.entryAt(found)?.isSymbolicLink()) this.linksSetAside.push(found);
+    else this.setAside += 1;
+    makeFolder(dirname(join(this.asideFolder, found)));
+    renameSync(join(this.folder, found), join(this.asideFolder, found));
+  }
+
+  private inTheWay(path: string): string | undefined {
+    return [...path.matchAll(/\/|$/g)]
       .map(({ index }) => path.slice(0, index))
       .find((part) => {
         const found = statAt(join(this.folder, part));
         return found !== undefined && (part === path || !found.isDirectory());
       });
-    if (inTheWay !== undefined) {
-      makeFolder(dirname(join(this.asideFolder, inTheWay)));
-      renameSync(join(this.folder, inTheWay), join(this.asideFolder, inTheWay));
-      this.setAside += 1;
-    }
+  }
+
+  private makeRoom(path: string): string {
+    this.moveAside(path);
     const file = join(this.folder, path);
     makeFolder(dirname(file));
     return file;
   }
 }
 
-function statAt(file: string): Stats | undefined {
+function statAt(file: string, stat: (file: string) => Stats = lstatSync): Stats | undefined {
   try {
-    return statSync(file);
+    return stat(file);
   } catch {
     // Whatever keeps it from being seen will be reported when it is written.
     return undefined;

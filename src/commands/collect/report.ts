@@ -4,8 +4,9 @@ import { urlOf } from '../../model/course/course.js';
 import { localTime } from '../../model/course/time.js';
 import { quote } from '../../model/problem.js';
 import { count, table } from '../../model/words.js';
-import { addressCell, csvOf, textCell } from '../csv.js';
+import { addressCell, textCell } from '../csv.js';
 import type { Collected } from './download.js';
+import { type CsvRow, instantOf } from './record.js';
 
 const STATUSES = ['on-time', 'late', 'missing'] as const;
 
@@ -25,9 +26,15 @@ export interface Submission extends Pick<Collected, 'folder' | 'renamed'> {
   readonly lateFiles: number;
   readonly failedFiles: number;
   readonly dropped: boolean;
+  /** It is an earlier run's result, from after the deadline. */
+  readonly kept: boolean;
+  /** It is kept, and what is in the cloud has changed since. */
+  readonly changed: boolean;
+  /** For someone who is missing, a path in their home that is almost the right one. */
+  readonly nearMiss: string | null;
 }
 
-export function submissionOf(collected: Collected): Submission {
+export function submissionOf(collected: Collected, nearMiss: string | null): Submission {
   const { home, path = '', folder, files, lateFiles, renamed, failures } = collected;
   return {
     member: home.member,
@@ -43,6 +50,25 @@ export function submissionOf(collected: Collected): Submission {
     failedFiles: failures.length,
     dropped: home.isLeft,
     renamed,
+    kept: false,
+    changed: false,
+    nearMiss,
+  };
+}
+
+/** Returns what an earlier run recorded of someone, who has this in the cloud `now`. */
+export function asRecorded(now: Submission, row: CsvRow, path: string): Submission {
+  const [files, bytes, time] = [Number(row.files), Number(row.bytes), instantOf(row.last_write)];
+  // The CSV has whole seconds.
+  const isLater = Date.parse(now.lastWrite ?? '') >= time + 1000;
+  return {
+    ...now,
+    status: 'on-time',
+    files,
+    bytes,
+    lastWrite: Number.isNaN(time) ? null : new Date(time).toISOString(),
+    kept: true,
+    changed: (row.path || path) === path && (files !== now.files || bytes !== now.bytes || isLater),
   };
 }
 
@@ -50,22 +76,22 @@ function writtenAt({ lastWrite }: Submission, zone: string): string {
   return lastWrite === null ? '' : localTime(Date.parse(lastWrite), zone);
 }
 
-export function submissionsCsv(people: readonly Submission[], zone: string): string {
-  const rows = people.map((person) => ({
+export function csvRowOf(person: Submission, zone: string): CsvRow {
+  return {
     email: addressCell(person.email),
-    member: person.member,
+    member: person.member ?? undefined,
     team: textCell(person.team),
     status: person.status,
     last_write: writtenAt(person, zone),
-    files: person.files,
-    bytes: person.bytes,
-    late_files: person.lateFiles,
-    failed_files: person.failedFiles,
+    files: String(person.files),
+    bytes: String(person.bytes),
+    late_files: String(person.lateFiles),
+    failed_files: String(person.failedFiles),
     dropped: person.dropped ? 'yes' : 'no',
     folder: textCell(person.folder),
     renamed: textCell(person.renamed.length > 0 ? JSON.stringify(person.renamed) : null),
-  }));
-  return csvOf(Object.keys(rows[0] ?? {}), rows);
+    near_miss: textCell(person.nearMiss),
+  };
 }
 
 export function submissionsText(people: readonly Submission[], zone: string): string[] {
@@ -75,6 +101,7 @@ export function submissionsText(people: readonly Submission[], zone: string): st
     person.status,
     ...(person.files === 0 ? [] : [count(person.files, 'file'), sizeText(person.bytes)]),
     writtenAt(person, zone),
+    ...(person.nearMiss === null ? [] : [`but has ${quote(person.nearMiss)}`]),
   ]);
   const totals = STATUSES.map((status) => `${byStatus.get(status)?.length ?? 0} ${status}`);
   return [...table(rows), '', `${totals.join(', ')}.`];

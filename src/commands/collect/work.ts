@@ -1,7 +1,7 @@
 import { CloudError } from '../../io/cloud/calls.js';
 import type { CloudStorage, StoredObject } from '../../io/cloud/storage.js';
 import type { OwnedHome } from '../../model/course/homes.js';
-import { isData } from '../deploy/placeholders.js';
+import { isData } from '../deploy/kinds/placeholder.js';
 import { LocalNames } from './local-names.js';
 
 /** Holds what someone wrote beside the path that they were given. */
@@ -14,6 +14,8 @@ export interface Source {
   readonly path: string | undefined;
   /** Its owner's folder under --out. */
   readonly folder: string;
+  /** An earlier run has recorded it, so it is listed and not downloaded. */
+  readonly isKept?: boolean;
 }
 
 export interface WorkFile {

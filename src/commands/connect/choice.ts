@@ -1,6 +1,11 @@
 // Which job is meant. Where several could be, the error names the flag that chooses.
 import { type UsablePlace, usablePlaces } from '../../model/access/places.js';
-import { asGkeAccount, type Principal, projectOfAccount } from '../../model/access/principal.js';
+import {
+  asGkeAccount,
+  gkeShorthand,
+  type Principal,
+  projectOfAccount,
+} from '../../model/access/principal.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import { asZone, bucketLocation, isInside } from '../../model/bucket/locations.js';
 import { groupBy, unique } from '../../model/collections.js';
@@ -27,12 +32,12 @@ export interface Job {
 
 /** What one kind of job needs. */
 export interface Connection extends Result {
-  /** Those that it uses. */
+  /** What the job can reach. */
   readonly places: readonly UsablePlace[];
   readonly notes: readonly string[];
 }
 
-/** Those whom a target is for. */
+/** The kind of identity that a target runs as. */
 export interface Runner {
   isOne(who: Principal): boolean;
   readonly noun: string;
@@ -160,10 +165,8 @@ export function chooseAmong(jobs: readonly Job[], project: string): string {
 /** How `--who` would name it. */
 function spellingOf({ member, key }: Principal, project: string): string {
   const own = projectOfAccount(member) === project ? /:([^@]+)@/.exec(member)?.[1] : undefined;
-  const { id, number, namespace, account } = asGkeAccount(member) ?? {};
   if (own !== undefined) return `sa:${own}`;
-  if (key !== member || namespace === undefined) return key.replace(/^serviceAccount:/, '');
-  return `gke:${id === project ? '' : `${id}:${number}/`}${namespace}/${account}`;
+  return (key === member && gkeShorthand(member, project)) || key.replace(/^serviceAccount:/, '');
 }
 
 /** The job's zone: that of `--region`, or the only one that its buckets were given. Undefined if they have none. */

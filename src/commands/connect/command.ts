@@ -1,4 +1,5 @@
 import type { UsablePlace } from '../../model/access/places.js';
+import { isPeople } from '../../model/access/principal.js';
 import { ZONAL_CLIENTS } from '../../model/bucket/rapid.js';
 import type { Deployment } from '../../model/deployment.js';
 import { badInput } from '../../model/problem.js';
@@ -11,10 +12,10 @@ import {
   jobsOn,
   namesIn,
   POD,
-  regionsOf,
   requireOneRegion,
   VM,
 } from './choice.js';
+import { billedReads } from './distance.js';
 import { toGke } from './gke.js';
 import { toPaths } from './paths.js';
 import { toTpuVm } from './tpu-vm.js';
@@ -28,11 +29,8 @@ export async function connect(options: ConnectOptions, terminal: Terminal): Prom
   const { deployment } = await loadSource(options, terminal);
   const { text, json, places, notes } = connectionOf(deployment, options);
   const isZonal = places.some(({ bucket }) => bucket.zonal);
-  const regions = regionsOf(places);
-  const far =
-    regions.length > 1 &&
-    `The buckets are in ${regions.join(' and ')}, and Google bills each read across regions.`;
-  for (const note of linesOf(notes, isZonal && ZONAL_CLIENTS, far)) terminal.tell(`note: ${note}`);
+  for (const warning of billedReads(places, options)) terminal.tell(`warning: ${warning}`);
+  for (const note of linesOf(notes, isZonal && ZONAL_CLIENTS)) terminal.tell(`note: ${note}`);
   return { text, json };
 }
 
@@ -51,18 +49,20 @@ export function connectionOf(deployment: Deployment, options: ConnectOptions): C
       ? toGke(jobs, deployment.project)
       : toTpuVm(jobs, deployment.project, options);
   }
+  const jobs = who === undefined ? [] : jobsOn(near, options);
   // A course's paths are its members' own.
   const places =
     who === undefined
       ? near
           .filter(({ course }) => !course)
           .map((bucket) => ({ bucket, folder: '', canWrite: true }))
-      : jobsOn(near, options).flatMap((job) => job.places);
+      : jobs.flatMap((job) => job.places);
   if (places.length === 0)
     throw badInput(
-      "A course's paths depend on whose they are.",
+      'In a course, each person has different paths.',
       'Say who with --who, or run "tpu-bucket handout".',
     );
   checkRegions(places);
-  return toPaths(to, places, options);
+  const isPerson = jobs.some((job) => isPeople(job.who));
+  return toPaths(to, places, options, isPerson ? deployment.project : undefined);
 }

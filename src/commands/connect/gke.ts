@@ -2,12 +2,21 @@ import { stringify } from 'yaml';
 import type { UsablePlace } from '../../model/access/places.js';
 import { asGkeAccount, type GkeAccount, WHOLE_NAMESPACE } from '../../model/access/principal.js';
 import { digest } from '../../model/address.js';
+import { RENAME_DIR_LIMIT } from '../../model/clients.js';
 import { unique } from '../../model/collections.js';
 import { shellWord } from '../../model/escapes.js';
 import { badInput, quote } from '../../model/problem.js';
 import { linesOf } from '../command.js';
 import { chooseAmong, type Connection, type Job } from './choice.js';
-import { labelOf, mountPathOf, type Profile, profileOf, STALE_METADATA } from './mounts.js';
+import {
+  isMountable,
+  labelOf,
+  mountNotes,
+  mountPathOf,
+  needsRenameLimit,
+  type Profile,
+  profileOf,
+} from './mounts.js';
 
 const METADATA_CACHE = ['negative-ttl-secs:0', 'ttl-secs:-1', 'stat-cache-max-size-mb:-1'].map(
   (option) => `metadata-cache:${option}`,
@@ -31,7 +40,10 @@ const SIZE = { storage: '5Gi' };
 
 /** Service accounts, volumes and claims, and in comments what to add to each job's pod. */
 export function toGke(jobs: readonly Job[], project: string): Connection {
-  const accounts = jobs.map((job) => ({ ...(asGkeAccount(job.who.member) as GkeAccount), ...job }));
+  const accounts = jobs.map(({ who, places }) => ({
+    ...(asGkeAccount(who.member) as GkeAccount),
+    places: places.filter(isMountable),
+  }));
   if (unique(accounts.map(({ id }) => id)).length > 1) {
     throw badInput(
       'The gke: identities are of clusters in several projects.',
@@ -71,7 +83,7 @@ export function toGke(jobs: readonly Job[], project: string): Connection {
     text,
     json: { manifests, pods },
     places,
-    notes: linesOf(places.some(profileOf) && STALE_METADATA),
+    notes: mountNotes(places),
   };
 }
 
@@ -97,7 +109,7 @@ function claimOf({ bucket, folder, canWrite }: UsablePlace): string {
 }
 
 function volumeAndClaim(place: UsablePlace, namespace: string): object[] {
-  const { bucket, folder, canWrite } = place;
+  const { bucket, folder, canWrite, isConfined } = place;
   // The driver splits options at commas, and takes one with a colon for a setting of gcsfuse's file.
   if (/[,:]|\s\/$|^\s/.test(folder)) {
     throw badInput(
@@ -119,6 +131,9 @@ function volumeAndClaim(place: UsablePlace, namespace: string): object[] {
     !canWrite && 'ro',
     folder !== '' && `only-dir=${folder.slice(0, -1)}`,
     !hasClass && ['implicit-dirs', ...(profile ? TUNING[profile] : [])],
+    needsRenameLimit(place) && `file-system:rename-dir-limit:${RENAME_DIR_LIMIT}`,
+    // Both gcsfuse and its sidecar would ask about the whole bucket.
+    isConfined && ['enable-hns=false', 'enable-sidecar-bucket-access-check=false'],
   );
   const csi = {
     driver: 'gcsfuse.csi.storage.gke.io',

@@ -1,6 +1,7 @@
 // How a place is mounted with Cloud Storage FUSE, the same on GKE and on a VM.
-import type { UsablePlace } from '../../model/access/places.js';
+import { type UsablePlace, urlOfPlace } from '../../model/access/places.js';
 import { digest } from '../../model/address.js';
+import { linesOf } from '../command.js';
 
 export type Profile = 'training' | 'checkpointing';
 
@@ -31,5 +32,30 @@ export function mountPathOf({ bucket, folder }: UsablePlace): string {
   return `/gcs/${folder === '' ? bucket.name : labelOf(bucket.name, folder)}`;
 }
 
-export const STALE_METADATA =
-  "A tuned mount keeps what it learns of an object for ever, so it doesn't see another host overwrite one.";
+/** Orbax finishes a save on a mount by renaming a folder, which only a hierarchical bucket does by itself. */
+export function needsRenameLimit({ bucket, canWrite }: UsablePlace): boolean {
+  return canWrite && !bucket.storage.hierarchical && !bucket.zonal;
+}
+
+/**
+ * gcsfuse first asks for the whole bucket's layout, which a folder's member may not. The question
+ * can be turned off, but then the bucket is used as a flat one.
+ */
+export function isMountable({ bucket, isConfined }: UsablePlace): boolean {
+  return !isConfined || !(bucket.storage.hierarchical || bucket.zonal);
+}
+
+export function mountNotes(places: readonly UsablePlace[]): string[] {
+  return linesOf(
+    places
+      .filter((place) => !isMountable(place))
+      .map(
+        (place) =>
+          `${place.folder} is not mounted, because gcsfuse refuses a member of one folder on a hierarchical bucket. Use the path ${urlOfPlace(place)} instead.`,
+      ),
+    places.filter(isMountable).some(profileOf) && STALE_METADATA,
+  );
+}
+
+const STALE_METADATA =
+  "The gcsfuse mounts below cache metadata for ever, so they don't notice when another host overwrites an object.";

@@ -1,20 +1,29 @@
 import type { UsablePlace } from '../../model/access/places.js';
 import { projectOfAccount, UNKNOWN_NUMBER } from '../../model/access/principal.js';
+import { INSTALL_ORBAX, RENAME_DIR_LIMIT } from '../../model/clients.js';
 import { shellCommand, shellWord } from '../../model/escapes.js';
 import { badInput } from '../../model/problem.js';
 import { linesOf } from '../command.js';
 import { type Choice, chooseAmong, type Connection, type Job, zoneOf } from './choice.js';
-import { mountPathOf, profileOf, STALE_METADATA } from './mounts.js';
+import { isMountable, mountNotes, mountPathOf, needsRenameLimit, profileOf } from './mounts.js';
 
 /** The default scope only reads. The TPU API doesn't promise to take the short alias. */
 const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 
-/** Both ways to create the VM, and how to mount its buckets there. */
+const SPOT_FLAGS = {
+  tpuApi: '--spot',
+  queuedResource: '--spot',
+  computeEngine: '--provisioning-model=SPOT --instance-termination-action=DELETE',
+};
+
+const GET_GCSFUSE = 'https://cloud.google.com/storage/docs/cloud-storage-fuse/install';
+
+/** Each way to create the VM, and how to mount its buckets there. */
 export function toTpuVm(jobs: readonly Job[], project: string, choice: Choice): Connection {
   const [job, ...others] = jobs;
   if (job === undefined || others.length > 0) {
     throw badInput(
-      'A VM runs as one service account, and several have access.',
+      'Several service accounts have access, but a VM runs as only one.',
       chooseAmong(jobs, project),
     );
   }
@@ -45,33 +54,51 @@ export function toTpuVm(jobs: readonly Job[], project: string, choice: Choice): 
     'tpus tpu-vm',
     `--accelerator-type=${required('ACCELERATOR_TYPE')} --version=${required('RUNTIME_VERSION')}`,
   );
+  const queuedResource = create(
+    'tpus queued-resources',
+    `--node-id=${required('TPU_NAME')}`,
+    `--accelerator-type=${required('ACCELERATOR_TYPE')} --runtime-version=${required('RUNTIME_VERSION')}`,
+  );
   const computeEngine = create(
     'instances',
     `--machine-type=${required('MACHINE_TYPE')} --image-family=${required('IMAGE_FAMILY')}`,
     '--image-project=ubuntu-os-accelerator-images --maintenance-policy=TERMINATE',
   );
-  const mounts = places.flatMap(mountCommands);
+  const mounts = places.filter(isMountable).flatMap(mountCommands);
+  const version = places.some(({ bucket }) => bucket.zonal) ? '3.7.2' : '3.4.0';
   const text = linesOf(
-    '# Set the variables, and create the VM in one of these two ways.',
-    `# You need roles/iam.serviceAccountUser on its account, which an Owner or Editor has.`,
+    '# Set the variables, and create the VM in one of these three ways.',
+    `# You need roles/iam.serviceAccountUser on the VM's service account. An Owner or Editor has that.`,
+    '# A Spot VM costs less, but Google can take it back at any time, so save checkpoints often.',
     '',
-    '# With the Cloud TPU API:',
+    `# With the Cloud TPU API. For a Spot VM, add ${SPOT_FLAGS.tpuApi}`,
     tpuApi,
     '',
-    '# With Compute Engine:',
+    `# As a queued resource, which waits until a TPU is free. For a Spot VM, add ${SPOT_FLAGS.queuedResource}`,
+    queuedResource,
+    '',
+    `# With Compute Engine. For a Spot VM, add ${SPOT_FLAGS.computeEngine}`,
     computeEngine,
     '',
-    `# To use the buckets as folders, run this on every host, with gcsfuse ${places.some(({ bucket }) => bucket.zonal) ? '3.7.2' : '3.4.0'} or later:`,
-    mounts,
+    '# On every host, install what Orbax needs to save to a gs:// path:',
+    INSTALL_ORBAX,
+    mounts.length > 0 && [
+      '',
+      `# To use the buckets as folders, run this on every host. It needs gcsfuse ${version} or later,`,
+      `# which you can get from ${GET_GCSFUSE}`,
+      ...mounts,
+    ],
   ).join('\n');
   const json = {
     serviceAccount: email,
     zone: zone ?? null,
     scope: SCOPE,
-    create: { tpuApi, computeEngine },
+    create: { tpuApi, computeEngine, queuedResource },
+    spotFlags: SPOT_FLAGS,
+    install: INSTALL_ORBAX,
     mounts,
   };
-  return { text, json, places, notes: linesOf(places.some(profileOf) && STALE_METADATA) };
+  return { text, json, places, notes: mountNotes(places) };
 }
 
 /** The shell stops, and names the variable, unless it is set. */
@@ -80,10 +107,12 @@ function required(variable: string): string {
 }
 
 function mountCommands(place: UsablePlace): string[] {
-  const { bucket, folder, canWrite } = place;
+  const { bucket, folder, canWrite, isConfined } = place;
   const [profile, path] = [profileOf(place), mountPathOf(place)];
   const options = linesOf(
     profile ? `--profile=aiml-${profile}` : '--implicit-dirs',
+    needsRenameLimit(place) && `--rename-dir-limit=${RENAME_DIR_LIMIT}`,
+    isConfined && '--enable-hns=false',
     !canWrite && ['-o', 'ro'],
     folder !== '' && `--only-dir=${folder.slice(0, -1)}`,
   );

@@ -1,27 +1,27 @@
 // The fixes for failures that only a deploy meets, which `diagnose` would not know or would misjudge.
-
-import { ACCOUNT_RIGHTS } from '../../model/access/accounts.js';
 import { memberOfAddress } from '../../model/access/email.js';
+import type { Policy } from '../../model/access/grants.js';
 import { ROLE } from '../../model/access/roles.js';
 import type { Backend } from '../../model/backend.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import { isHierarchicalByPurpose, KEEP_FLAT } from '../../model/bucket/purpose.js';
 import { shellCommand } from '../../model/escapes.js';
-import { policyCommand, storageCommand } from '../../model/gcloud.js';
+import { enableCommand, policyCommand, storageCommand } from '../../model/gcloud.js';
 
-export interface Circumstances {
+interface Circumstances {
   readonly backend: Backend;
   readonly buckets?: readonly Bucket[];
+  readonly publicGrants?: Policy;
   /** How to run Terraform by hand on the same files and state. */
   readonly terraform?: string;
 }
 
 type Fix = string | ((groups: readonly string[], circumstances: Circumstances) => string);
 
-const enable = (service: string, project = ''): string =>
-  shellCommand('gcloud', 'services', 'enable', `${service}.googleapis.com`, `--project=${project}`);
+/** The sign of a failure in its text, and what to do about it. */
+export type FailureFix = readonly [RegExp, Fix];
 
-const FIXES: readonly (readonly [RegExp, Fix])[] = [
+const FIXES: readonly FailureFix[] = [
   [
     /Error acquiring the state lock.* ID: ([\w-]+)/,
     ([id], { terraform }) =>
@@ -35,26 +35,17 @@ const FIXES: readonly (readonly [RegExp, Fix])[] = [
   ],
   [
     /Failed to (save|persist) state/,
-    "The record beside the state lets the next deploy take in what this one did, so errored.tfstate isn't needed.",
+    "The pending-changes file lets the next deploy import what this one made, so errored.tfstate isn't needed.",
   ],
   [
     /prevent_destroy/,
     (_, { buckets = [] }) =>
       `${buckets.some((one) => one.protect && isHierarchicalByPurpose(one)) ? `${KEEP_FLAT} ` : ''}The bucket has "protect: true". To delete or replace it, first deploy it as it was with "protect: false".`,
   ],
-  [/iam\.serviceAccounts\.(create|delete)\b/, ACCOUNT_RIGHTS],
-  [
-    /iam\.serviceAccounts\.get\b/,
-    'To plan a config with "serviceAccounts", you need roles/iam.serviceAccountViewer on the project.',
-  ],
-  [
-    /Service account \S+ already exists within project/,
-    'If this deploy made the account and only the answer was lost, running it again takes the account in. If not, choose another ID, or remove it from "serviceAccounts" and keep "sa:".',
-  ],
   [
     /service-(\d+)@container-engine-robot\.iam\.gserviceaccount\.com does not exist/,
     ([project]) =>
-      `"gkeProfiles" grants to the GKE agent of the cluster's project, which Google makes when its API is turned on. Run this, wait a minute, and deploy again: ${enable('container', project)}`,
+      `"gkeProfiles" grants to the GKE agent of the cluster's project, which Google makes when its API is turned on. Run this, wait a minute, and deploy again: ${enableCommand('container', project)}`,
   ],
   [
     /Error 400: .*requester pays/i,
@@ -65,38 +56,18 @@ const FIXES: readonly (readonly [RegExp, Fix])[] = [
     'Another deploy changed the state after this plan was made. Run the command again.',
   ],
   [
-    /Cannot import non-existent/,
-    '"manage: import" needs a bucket that exists. Check its name, or remove "manage" to create it.',
-  ],
-  [
     /Failed to get existing workspaces.*bucket doesn't exist/,
     'The bucket that "state" names must exist, and this config can\'t be the one to make it. Check its name, or create it: gcloud storage buckets create gs://NAME --project=PROJECT --location=REGION --uniform-bucket-level-access --public-access-prevention',
   ],
   [
-    /_iam_member\..*Root (object|resource) was present, but now absent/,
-    "The address may be an alias. Google then grants the role to the account's primary address, where Terraform can't find it or revoke it. List the primary address instead and deploy, even if you mean to remove it afterwards.",
-  ],
-  [
-    /previous request to create the named bucket succeeded/,
-    'If this deploy made the bucket and only the answer was lost, running it again takes the bucket in. If not, choose another name, or use "tpu-bucket adopt".',
-  ],
-  [
-    /Error 409: .*managed folder.* already exists/i,
-    'If this deploy made the folder and only the answer was lost, running it again takes the folder in.',
-  ],
-  [
-    /retrieving IAM policy for storage bucket.*Error 404/,
-    '"manage: grants" needs a bucket that exists. Check its name, or remove its entry.',
-  ],
-  [
     /(\d+)-compute@developer\.gserviceaccount\.com does not exist/,
     ([project]) =>
-      `Google makes a project's tpu-vm account when its Compute Engine API is turned on. Run this, wait a minute, and deploy again: ${enable('compute', project)}\n  If that API is on, the account was deleted or the project number is wrong: grant to the account that your TPU runs as.`,
+      `Google makes a project's tpu-vm account when its Compute Engine API is turned on. Run this, wait a minute, and deploy again: ${enableCommand('compute', project)}\n  If that API is on, the account was deleted or the project number is wrong: grant to the account that your TPU runs as.`,
   ],
   [
     /service-(\d+)@gcp-sa-aiplatform-cc\.iam\.gserviceaccount\.com does not exist/,
     ([project]) =>
-      `Google makes the vertex account when a project first runs a custom training job. Run ${enable('aiplatform', project)}, start any job, and deploy again.`,
+      `Google makes the vertex account when a project first runs a custom training job. Run ${enableCommand('aiplatform', project)}, start any job, and deploy again.`,
   ],
   [
     /service-\d+@cloud-tpu\.iam\.gserviceaccount\.com does not exist/,
@@ -110,15 +81,19 @@ const FIXES: readonly (readonly [RegExp, Fix])[] = [
   [
     /API has not been used in project (\S+) before.*?\/apis\/api\/([\w-]+)\.googleapis\.com/,
     ([project, service = '']) =>
-      `${service === 'cloudresourcemanager' ? 'Set "projectNumber", which Terraform then need not look up. Or turn' : 'Turn'} that API on, and wait a minute: ${enable(service, project)}`,
+      `${service === 'cloudresourcemanager' ? 'Set "projectNumber", which Terraform then need not look up. Or turn' : 'Turn'} that API on, and wait a minute: ${enableCommand(service, project)}`,
   ],
 ];
 
-export function fixFor(failure: string, circumstances: Circumstances): string | undefined {
+export function fixFor(
+  failure: string,
+  circumstances: Circumstances,
+  ofKinds: readonly FailureFix[],
+): string | undefined {
   const text = failure.replace(/\s+/g, ' ');
   const onState = stateAccessFix(text, circumstances.backend);
   if (onState !== undefined) return onState;
-  for (const [sign, fix] of FIXES) {
+  for (const [sign, fix] of [...FIXES, ...ofKinds]) {
     const groups = sign.exec(text)?.slice(1);
     if (groups) return typeof fix === 'string' ? fix : fix(groups, circumstances);
   }
@@ -130,7 +105,7 @@ function stateAccessFix(text: string, { type, settings }: Backend): string | und
   const isOnState =
     /existing workspaces|state lock|\.tf(state|lock)\b/.test(text) ||
     text.includes(`/v1/b/${bucket}/o:`);
-  // No role mends a 403 for a closed billing account or a service perimeter.
+  // No role fixes a 403 for a closed billing account or a service perimeter.
   const lacksRole = /\b403\b/.test(text) && !/billing|prohibited by/i.test(text);
   if (type !== 'gcs' || !isOnState || !lacksRole) return undefined;
   const caller = /([\w.'+-]+@[\w.-]+) does not have/.exec(text)?.[1];

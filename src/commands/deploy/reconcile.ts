@@ -11,7 +11,7 @@ import {
 import { groupBy } from '../../model/collections.js';
 import { OperationError } from '../../model/problem.js';
 import { count, someOf } from '../../model/words.js';
-import type { Context } from './workspace.js';
+import type { Context } from './context.js';
 
 /** All that the live policies of these scopes grant. */
 export function livePolicies(cloud: CloudStorage, scopes: readonly Scope[]): Promise<Grant[]> {

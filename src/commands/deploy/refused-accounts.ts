@@ -1,60 +1,54 @@
 // Google refuses a whole policy for one account that it doesn't accept, and a class shares policies.
-
+import type { Config } from '../../io/config/load.js';
 import { omitting } from '../../io/terraform/layout.js';
 import { TerraformError } from '../../io/terraform/terraform.js';
 import { bindingKey, type Grant, type Policy, without } from '../../model/access/grants.js';
 import { isSameAccount } from '../../model/access/principal.js';
+import { whyRefused } from '../../model/access/refusals.js';
 import { groupBy, sortedBy, unique } from '../../model/collections.js';
-import { type Problem, ProblemError, readingOrder } from '../../model/problem.js';
+import { type Problem, readingOrder } from '../../model/problem.js';
 import { count, someOf } from '../../model/words.js';
 import { filledIn, synthesized } from '../terraform-for.js';
-import type { Plan } from './prepare.js';
-import { applyOnceKnown, planRest } from './rest-of-plan.js';
-
-/** Google's answers to such an account, and what each means. */
-const REFUSALS: readonly (readonly [RegExp, string])[] = [
-  [/permitted (customer|organization)/, "outside your organisation's allowed domains"],
-  [/Error 400: .* is of type/, 'a group, or another type of account than it is written as'],
-  [/Error 400: ((?!Role ).* does not exist|Invalid argument)/, 'not a Google account'],
-];
+import type { Context } from './context.js';
+import type { Retry } from './kinds/kind.js';
+import { gainsOf, type Plan } from './plan.js';
 
 /** Why Google refused each member. */
 type Refused = Map<string, string>;
 
-/** Applies a plan, all but a course's grants to accounts that Google refuses. Returns those as an error. */
-export async function applyForAccepted(agreed: Plan): Promise<ProblemError | undefined> {
+/** Goes on without a course's grants to the accounts that Google refuses. */
+export function leaveOutRefusedAccounts(approved: Plan, { config, tell }: Context): Retry {
   const refused: Refused = new Map();
-  for (let plan = agreed; ; plan = await planWithout(agreed, refused)) {
-    try {
-      await applyOnceKnown(plan);
-      return refused.size > 0 ? new ProblemError(describe(agreed, refused)) : undefined;
-    } catch (error) {
-      const found = [...refusedIn(error, plan)].filter(([member]) => !refused.has(member));
-      if (found.length === 0) throw error;
+  return {
+    async after(error, failed) {
+      const found = [...refusedIn(error, failed)].filter(([member]) => !refused.has(member));
+      if (found.length === 0) return undefined;
       for (const [member, reason] of found) refused.set(member, reason);
-      agreed.tell(
-        `Google refused ${someOf(found.map(([member]) => member))}. Going on with the rest…`,
-      );
-    }
-  }
+      tell(`Google refused ${someOf(found.map(([member]) => member))}. Continuing with the rest…`);
+      return configWithout(config, approved, refused);
+    },
+    problems: () => (refused.size > 0 ? describe(config, refused) : []),
+  };
 }
 
 /** Nobody, if anything else went wrong too. */
-function refusedIn(error: unknown, { changes, deployment }: Plan): Refused {
+function refusedIn(error: unknown, { steps, deployment }: Plan): Refused {
   if (!(error instanceof TerraformError) || error.step !== 'apply') return new Map();
   const ofCourse = new Set(deployment.buckets.flatMap(({ name, course }) => (course ? name : [])));
-  const byAddress = new Map(changes.map((change) => [change.address, change]));
+  const byAddress = new Map(steps.map((step) => [step.address, step]));
   const failed = new Set(error.diagnostics.map(({ address }) => address));
   // Google names at most one account in a policy. But each student also has a policy of their own.
   const accepted = new Set(
-    changes.flatMap(({ address, has }) => (failed.has(address) ? [] : membersOf(has))),
+    steps.flatMap(({ address, grantsAfter }) =>
+      failed.has(address) ? [] : membersOf(grantsAfter),
+    ),
   );
   const clues: { suspects: string[]; reason: string }[] = [];
   for (const { text, address = '' } of error.diagnostics) {
-    const change = byAddress.get(address);
-    const reason = REFUSALS.find(([sign]) => sign.test(text))?.[1];
-    if (reason === undefined || !change || !ofCourse.has(change.bucket)) return new Map();
-    const added = membersOf(without(change.has, change.had));
+    const step = byAddress.get(address);
+    const reason = whyRefused(text);
+    if (reason === undefined || !step || !ofCourse.has(step.bucket)) return new Map();
+    const added = membersOf(without(step.grantsAfter, step.grantsBefore));
     const words = new Set(text.toLowerCase().split(/\.?(?:[\s,":]|$)/));
     const named = added.filter((member) => words.has(addressOf(member)));
     const suspects = named.length > 0 ? named : added.filter((member) => !accepted.has(member));
@@ -79,11 +73,10 @@ function addressOf(member: string): string {
   return member.slice(member.indexOf(':') + 1).toLowerCase();
 }
 
-/** The rest of what was agreed to. A refused account keeps whatever it had, and gains nothing. */
-async function planWithout(agreed: Plan, refused: Refused): Promise<Plan> {
-  const { config, changes, gains } = agreed;
+/** A refused account keeps whatever it had, and gains nothing. */
+async function configWithout(config: Config, { steps }: Plan, refused: Refused): Promise<Config> {
   const withheld = groupBy(
-    gains.filter(({ member }) => refused.has(member)),
+    gainsOf(steps).filter(({ member }) => refused.has(member)),
     bindingKey,
   );
   const isGranted = (grant: Grant): boolean =>
@@ -99,7 +92,7 @@ async function planWithout(agreed: Plan, refused: Refused): Promise<Plan> {
   const deployment = { ...config.deployment, buckets, course: rest };
   // An app wrote its own Terraform, so there the resources that would grant them are made again.
   const failing = new Set(
-    changes.flatMap(({ address, has }) => (has.every(isGranted) ? [] : address)),
+    steps.flatMap(({ address, grantsAfter }) => (grantsAfter.every(isGranted) ? [] : address)),
   );
   const app = config.app && {
     ...config.app,
@@ -108,10 +101,10 @@ async function planWithout(agreed: Plan, refused: Refused): Promise<Plan> {
       await synthesized({ ...deployment, buckets: buckets.filter((one) => one.course) }),
     ),
   };
-  return planRest(agreed, { ...config, deployment, app });
+  return { ...config, deployment, app };
 }
 
-function describe({ config }: Plan, refused: Refused): Problem[] {
+function describe(config: Config, refused: Refused): Problem[] {
   const students = new Map(config.deployment.course?.students.map((each) => [each.member, each]));
   const problems = [...refused].map(([member, reason]): Problem => {
     const { email = member, account, where = { path: ['course'] } } = students.get(member) ?? {};

@@ -1,12 +1,15 @@
 import { attempt } from '../../io/cloud/calls.js';
 import { inlineYaml } from '../../io/config/edit/render.js';
+import type { Config } from '../../io/config/load.js';
 import { stateBucketOf } from '../../model/backend.js';
-import { PAIR_CODES } from '../../model/bucket/locations.js';
+import { bucketLocation, PAIR_CODES } from '../../model/bucket/locations.js';
+import { textsIn } from '../../model/collections.js';
+import { Place } from '../../model/place.js';
 import { OperationError } from '../../model/problem.js';
 import { count } from '../../model/words.js';
 import { commandFor, stateBucketFor } from '../config-text.js';
-import type { Plan } from './prepare.js';
-import type { Context } from './workspace.js';
+import type { Context } from './context.js';
+import type { Plan } from './plan.js';
 
 /** Terraform saves a state every 20 s while it applies, and its lock leaves versions too. */
 const OLD_STATES_KEPT = 100;
@@ -15,7 +18,8 @@ const MANY_RESOURCES = 150;
 
 /** Creates the state's bucket if it is missing and the user agrees, and returns whether it did. With no `agree`, it only says so. */
 export async function requireStateBucket(
-  { config, cloud, print }: Context,
+  { config, cloud }: Context,
+  print: (text: string) => void,
   agree?: (question: string) => Promise<void>,
 ): Promise<boolean> {
   const { backend, buckets, project } = config.deployment;
@@ -28,9 +32,15 @@ export async function requireStateBucket(
       missing,
       `Check its name. If it is right, "${commandFor(config, 'deploy')}" offers to create it.`,
     );
-  const location =
-    buckets.map((bucket) => bucket.location).find((one) => one && !PAIR_CODES.includes(one)) ??
-    'US';
+  const usable = buckets.flatMap(({ location = '' }) =>
+    location && !PAIR_CODES.includes(location) ? location : [],
+  );
+  const listed = [...textsIn(config.input)]
+    .filter(([, path]) => path.some((key) => key === 'location' || key === 'locations'))
+    .flatMap(([text]) =>
+      text.split(',').flatMap((one) => bucketLocation(one.trim(), new Place()) ?? []),
+    );
+  const location = listed.find((one) => usable.includes(one)) ?? usable[0] ?? 'US';
   print(
     `${missing}\n  + create gs://${name} (${location}) in ${project}: private and versioned, for Terraform's state\n\n`,
   );
@@ -46,19 +56,17 @@ export async function requireStateBucket(
     versioning: { enabled: true },
     lifecycle: { rule: [{ action: { type: 'Delete' }, condition }] },
   });
-  print(`Created gs://${name}. It is no part of the deployment, and "destroy" leaves it.\n\n`);
+  print(`Created gs://${name}. It holds only the state, and tpu-bucket never deletes it.\n\n`);
   return true;
 }
 
 /** For a large deployment on a local state, the line that makes it faster. */
-export function slowStateNote({
-  config: { file, name, env },
-  deployment,
-  json,
-}: Plan): string | undefined {
-  const { length } = Object.values(json.resource ?? {}).flatMap(Object.keys);
+export function slowStateNote(
+  { file, name, env }: Config,
+  { deployment, stack }: Plan,
+): string | undefined {
+  const { length } = Object.values(stack.resource ?? {}).flatMap(Object.keys);
   if (deployment.backend.type !== 'local' || length < MANY_RESOURCES) return undefined;
   const bucket = deployment.course?.bucket ?? deployment.buckets[0]?.name ?? '';
-
   return `Terraform rewrites a local state after every change, which is slow for ${count(length, 'resource')}. For a faster deploy, add this line to ${env === undefined ? '' : `the environment ${env} in `}${file}; deploy creates the bucket and moves the state:\n  state: ${inlineYaml(`gs://${stateBucketFor(bucket)}/${name}`)}`;
 }

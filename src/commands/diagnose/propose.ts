@@ -59,7 +59,10 @@ export function asFixable(diagnosis: Diagnosis): Fixable | Declined {
   const decline = (reason: string): Declined => ({ reason, stepsApply: true });
   if (cause !== 'missing-permission') return decline('A grant would not fix this.');
   if (situation === 'shared-colab-account') return decline(SHARED_ACCOUNT);
-  if (situation === 'impersonation') return decline('A grant on a bucket would not fix this.');
+  if (situation === 'impersonation' || situation === 'unsigned-client')
+    return decline('A grant on a bucket would not fix this.');
+  if (situation === 'folder-mount')
+    return decline('A grant on the bucket would open every folder.');
   // An upload may be refused a read first, or name no permission at all.
   if (level === 'writers' && leastLevel(permission) !== level)
     return { ...diagnosis, permission: PERMISSION.create, level };
@@ -94,9 +97,9 @@ export function proposeGrant(
   if (principal.member === COLAB_MEMBER) return { reason: SHARED_ACCOUNT };
 
   const own = bucket.grants.filter((grant) => isSameAccount(grant, principal));
-  const holdings = own.map((grant) => ({ grant }));
-  const standing = { bucket, holdings, hasUnseenGrants: false, now };
-  const { allowed, grants } = permits(standing, permission, object ?? '');
+  const applicable = own.map((grant) => ({ grant }));
+  const access = { bucket, applicable, hasUnseenGrants: false, now };
+  const { allowed, grants } = permits(access, permission, object ?? '');
   const [covering] = grants;
   if (allowed && covering) {
     return {

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Diagnosis } from '../../diagnose/format.js';
-import type { Setup } from '../../diagnose/refusal.js';
+import type { KnownConfig } from '../../diagnose/refusal.js';
 import { DEFAULT_CONFIG, readConfigBytes } from '../../io/config/bytes.js';
 import { decodeText } from '../../io/files.js';
+import { homeBucketKind } from '../../model/course/home-buckets.js';
 import { InputError } from '../../model/problem.js';
 import type { ConfigOptions, Terminal } from '../command.js';
 
@@ -11,7 +12,7 @@ export async function setupFor(
   diagnosis: Diagnosis,
   options: ConfigOptions,
   { tell }: Terminal,
-): Promise<Setup | undefined> {
+): Promise<KnownConfig | undefined> {
   const file = options.config ?? DEFAULT_CONFIG;
   if (diagnosis.cause !== 'missing-permission' || (file === DEFAULT_CONFIG && !existsSync(file)))
     return;
@@ -27,6 +28,10 @@ export async function setupFor(
 
 /** False only where a config's text surely leaves the advice as it is. */
 function mayBearOn({ bucket, situation }: Diagnosis, config: string): boolean {
-  const mayNameBucket = /\{\w+\}/.test(config) || config.toLowerCase().includes(bucket ?? '');
+  // A student's own bucket is named in no config.
+  const mayNameBucket =
+    /\{\w+\}/.test(config) ||
+    config.toLowerCase().includes(bucket ?? '') ||
+    homeBucketKind(bucket ?? '') !== undefined;
   return mayNameBucket && (situation === 'course-folder' || /course|folders/.test(config));
 }

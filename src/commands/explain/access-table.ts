@@ -4,7 +4,7 @@ import {
   eachAbility,
   hasEnded,
   innerPathOf,
-  type Standing,
+  type AccessContext,
   type Truth,
   verdictsAt,
 } from '../../model/access/abilities.js';
@@ -35,7 +35,7 @@ interface Member {
   readonly member: string;
   readonly own: readonly Grant[];
   /** With the grants of the class's group, for a student. */
-  readonly standing: Standing;
+  readonly access: AccessContext;
 }
 
 /** A row for each member in each place where it has a grant. */
@@ -68,8 +68,10 @@ function membersOf(bucket: Bucket, course: Course | undefined, now: Date): Membe
   const ofClass = (bucket.course === 'class' && byMember.get(course?.group?.member ?? '')) || [];
   const students = new Set(ofClass.length > 0 ? course?.students.map(({ member }) => member) : []);
   return [...byMember].map(([member, own]) => {
-    const holdings = [...own, ...(students.has(member) ? ofClass : [])].map((grant) => ({ grant }));
-    return { member, own, standing: { bucket, holdings, hasUnseenGrants: false, now } };
+    const applicable = [...own, ...(students.has(member) ? ofClass : [])].map((grant) => ({
+      grant,
+    }));
+    return { member, own, access: { bucket, applicable, hasUnseenGrants: false, now } };
   });
 }
 
@@ -79,9 +81,9 @@ function touchesObjects({ role }: Grant): boolean {
   );
 }
 
-function rowAt(directory: string, { member, standing }: Member, shown: Policy): AccessRow {
-  const { bucket, now } = standing;
-  const verdicts = verdictsAt(standing, directory);
+function rowAt(directory: string, { member, access }: Member, shown: Policy): AccessRow {
+  const { bucket, now } = access;
+  const verdicts = verdictsAt(access, directory);
   return {
     member,
     bucket: bucket.name,

@@ -2,7 +2,7 @@ import {
   ABILITIES,
   type Ability,
   eachAbility,
-  holdingsOf,
+  grantsReaching,
   innerPathOf,
   reasonOf,
   type Truth,
@@ -66,9 +66,9 @@ interface Survey extends Readonly<Record<Ability, Truth>> {
 export function answerAt(who: string, target: Target, now: Date): Answer {
   const { bucket, directory } = target;
   const principal = identify(who, bucket);
-  const holdings = holdingsOf(principal, bucket.grants);
+  const applicable = grantsReaching(principal, bucket.grants);
   const hasUnseenGrants = bucket.manage !== 'create';
-  const verdicts = verdictsAt({ bucket, holdings, hasUnseenGrants, now }, directory);
+  const verdicts = verdictsAt({ bucket, applicable, hasUnseenGrants, now }, directory);
   return {
     member: principal.member,
     path: targetUrl(target),
@@ -84,8 +84,8 @@ export function answerAt(who: string, target: Target, now: Date): Answer {
 export function survey(who: string, buckets: readonly Bucket[], now: Date): Survey {
   if (buckets.length === 0) identify(who);
   const places = buckets.flatMap((bucket) => {
-    const holdings = holdingsOf(identify(who, bucket), bucket.grants);
-    const folders = unique(holdings.flatMap(({ grant }) => grant.folder ?? []));
+    const applicable = grantsReaching(identify(who, bucket), bucket.grants);
+    const folders = unique(applicable.flatMap(({ grant }) => grant.folder ?? []));
     const at = (directory: string): Answer => answerAt(who, { bucket, directory }, now);
     const inFolder = (folder: string): Answer[] => {
       const [outer, inner] = [at(folder), at(innerPathOf(bucket, folder) ?? folder)];

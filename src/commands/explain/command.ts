@@ -1,24 +1,34 @@
+import { ABILITIES } from '../../model/access/abilities.js';
 import { PERMISSION, roleHolds } from '../../model/access/roles.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import { describeUse } from '../../model/bucket/purpose.js';
 import { describeCache } from '../../model/bucket/rapid.js';
 import { findWarnings, type Warnings } from '../../model/checks/warnings.js';
-import { unique } from '../../model/collections.js';
+import { groupBy, unique } from '../../model/collections.js';
 import { estimateCost } from '../../model/cost/estimate.js';
 import { resolveWorkload, type WorkloadFlags } from '../../model/cost/workload.js';
 import type { Deployment } from '../../model/deployment.js';
-import { formatProblem } from '../../model/problem.js';
+import { badInput, formatProblem } from '../../model/problem.js';
 import { count, someOf } from '../../model/words.js';
 import { linesOf, type Result, type Terminal } from '../command.js';
 import { tellRosterNotes } from '../config-text.js';
 import { loadSource, type SourceOptions } from '../source.js';
 import { accessRows, accessRowsAt, formatAccess } from './access-table.js';
-import { answerAt, formatAnswer, resolveTarget, survey, type Target, targetUrl } from './answer.js';
+import {
+  type Answer,
+  answerAt,
+  formatAnswer,
+  resolveTarget,
+  survey,
+  type Target,
+  targetUrl,
+} from './answer.js';
 import { formatCost } from './cost-text.js';
+import type { LiveOptions } from './live.js';
 
-interface ExplainOptions extends SourceOptions, WorkloadFlags {
-  readonly who?: string;
-  readonly path?: string;
+interface ExplainOptions extends SourceOptions, WorkloadFlags, LiveOptions {
+  readonly live?: boolean;
+  readonly json?: boolean;
 }
 
 /** A part of the output, in both forms. */
@@ -31,7 +41,17 @@ const MOST_PLACES_SHOWN = 20;
 
 export async function explain(options: ExplainOptions, terminal: Terminal): Promise<Result> {
   const workload = resolveWorkload(options);
+  const asksCost =
+    (options.size ?? options.checkpointSize ?? options.checkpointsPerDay) !== undefined;
+  if (options.format === 'csv' && (!options.live || options.json))
+    throw badInput(
+      '--format csv lists the live grants.',
+      'Give it with --live, and without --json.',
+    );
+  if (options.live && asksCost)
+    throw badInput('--live gives no cost.', 'Leave out --live, or the sizes.');
   const config = await loadSource(options, terminal);
+  if (options.live) return (await import('./live.js')).explainLive(config, options, terminal);
   const { deployment } = config;
   const target =
     options.path === undefined ? undefined : resolveTarget(options.path, deployment.buckets);
@@ -44,8 +64,7 @@ export async function explain(options: ExplainOptions, terminal: Terminal): Prom
       : [oneIdentity(options.who, buckets, target, now)];
   if (options.who === undefined)
     parts.push(...usesPart(buckets, target ? [] : deployment.accounts));
-  const asksCost =
-    (options.size ?? options.checkpointSize ?? options.checkpointsPerDay) !== undefined;
+  else parts.unshift(...accountPart(options.who, deployment));
   if (asksCost || (options.who ?? options.path) === undefined) {
     const cost = estimateCost(buckets, workload, target ? undefined : deployment.course);
     parts.push({ json: { cost }, paragraphs: buckets.length > 0 ? [formatCost(cost)] : [] });
@@ -60,6 +79,19 @@ export async function explain(options: ExplainOptions, terminal: Terminal): Prom
   };
 }
 
+/** A student whose access goes to another account would otherwise seem to have none. */
+function accountPart(who: string, { course }: Deployment): Part[] {
+  const address = who
+    .trim()
+    .toLowerCase()
+    .replace(/^user:/, '');
+  const { email, account } =
+    course?.students.find((one) => one.account && [one.email, one.account].includes(address)) ?? {};
+  if (account === undefined) return [];
+  const sentence = `${email} is on the roster, and the config gives their access to ${account}.`;
+  return [{ json: { student: { email, account } }, paragraphs: [[sentence]] }];
+}
+
 function oneIdentity(
   who: string,
   buckets: readonly Bucket[],
@@ -71,8 +103,22 @@ function oneIdentity(
     return { json: answer, paragraphs: [formatAnswer(answer)] };
   }
   const found = survey(who, buckets, now);
-  const paragraphs = found.places.slice(0, MOST_PLACES_SHOWN).map(formatAnswer);
-  const hidden = found.places.length - MOST_PLACES_SHOWN;
+  const isSure = (place: Answer): boolean => ABILITIES.some((ability) => place[ability]);
+  const sure = found.places.filter(isSure);
+  const paragraphs = sure.slice(0, MOST_PLACES_SHOWN).map(formatAnswer);
+  const hidden = sure.length - MOST_PLACES_SHOWN;
+  const doubtOf = (place: Answer): string | null =>
+    place.because[ABILITIES.find((ability) => place[ability] === null) ?? 'read'].reason;
+  for (const [reason, places] of groupBy(
+    found.places.filter((place) => !isSure(place)),
+    doubtOf,
+  ))
+    paragraphs.push([
+      `Access to ${someOf(
+        places.map(({ path }) => path),
+        3,
+      )} is unknown: ${reason}.`,
+    ]);
   if (hidden > 0) paragraphs.push([`…and ${count(hidden, 'more place')}; --json lists them all.`]);
   if (found.places.length === 0)
     paragraphs.push([`The config gives ${who.trim()} no access at present. --path says why.`]);
@@ -142,7 +188,7 @@ function blindSpots(buckets: readonly Bucket[]): string[] {
     'Group members: who is in a group, a domain or a principal set.',
     "Project-level roles, and those from above the project. By default a project's Owners and Editors can read and write its buckets, and its Viewers can read them.",
     'Deny policies, and the access scopes of a VM, which can refuse what a grant allows.',
-    'Changes made outside this config; "tpu-bucket verify" finds them.',
+    'Grants made outside this config. Add --live to see them.',
     foreign.length > 0 &&
       `The other grants and settings of ${someOf(foreign.map(({ name }) => `gs://${name}`))}, which this config did not create.`,
     unknownRoles.length > 0 && `The permissions of ${someOf(unknownRoles)}.`,

@@ -7,14 +7,22 @@ import {
 } from '../../model/cost/estimate.js';
 import { leastSure } from '../../model/cost/prices.js';
 import { dollars } from '../../model/cost/units.js';
+import { CHECKPOINTS_KEPT, type Workload } from '../../model/cost/workload.js';
+import { homeBucketKind } from '../../model/course/course.js';
 import { count, someOf, table } from '../../model/words.js';
 
 /** Buckets that cost the same are shown once. */
 export function formatCost(estimate: Estimate): string[] {
-  const { sizeGib, checkpointGib, checkpointsPerDay, prices, unpriced, course } = estimate;
-  const alike = groupBy(estimate.buckets, (cost) => JSON.stringify({ ...cost, bucket: '' }));
+  const { prices, unpriced, course } = estimate;
+  const isOfCourse = (name: string): boolean =>
+    course !== undefined &&
+    (name === course.bucket || homeBucketKind(name, course.bucket) !== undefined);
+  const holding = estimate.buckets.filter(
+    ({ bucket, fullRead }) => fullRead.sameRegion.gib > 0 && !isOfCourse(bucket),
+  );
+  const alike = groupBy(holding, (cost) => JSON.stringify({ ...cost, bucket: '' }));
   return [
-    `Cost for a bucket with ${size(sizeGib)} of data, and a checkpoint of ${size(checkpointGib)} replaced ${count(checkpointsPerDay, 'time')} a day`,
+    `Cost for ${describeWorkload(estimate)}`,
     ...[...alike.values()].flatMap((costs) => [
       `  ${urls(costs.map(({ bucket }) => bucket))} (${costs[0].location}, ${costs[0].storageClass})`,
       ...table(rowsOf(costs[0]), '    '),
@@ -23,39 +31,65 @@ export function formatCost(estimate: Estimate): string[] {
     ...(course === undefined
       ? []
       : [
-          `  The course, with that much for each of ${count(course.students, 'student')}: ${dollars(course.monthlyUsd)} a month. --size and --checkpoint-size set one student's share.`,
+          `  The course, with that much for each of ${count(course.students, 'student')}. --size and --checkpoint-size set one student's share.`,
           ...table(rowsOf(course), '    '),
         ]),
     `  Prices in ${prices.currency} as of ${prices.date}, from ${prices.source}`,
-    "  Unconfirmed: not checked against that list. Assumed: a like place's price, or Google's default.",
-    "  Left out: operations, Autoclass's fees and savings, the free tier, discounts and tax.",
+    "  A price marked unconfirmed was not checked for this region. A price marked assumed comes from a similar region, or from Google's default.",
+    "  Left out: the TPU itself, operations, Autoclass's fees and savings, the free tier, discounts and tax.",
+    ...table(totalRows(estimate), '  '),
   ];
 }
 
-export function rowsOf({
-  monthly,
-  fullRead,
-  softDeleteDays,
-  versionsGrow,
-}: BucketCost): string[][] {
-  const { storage, softDelete, oldVersions, earlyDeletion, replication, cache, writes } = monthly;
-  const extras: [string, Charge | undefined][] = [
-    [`soft delete, ${size(softDelete.gib)} over ${count(softDeleteDays, 'day')}`, softDelete],
+export function describeWorkload({ sizeGib, checkpointGib, checkpointsPerDay }: Workload): string {
+  return `${size(sizeGib)} of data, and a checkpoint of ${size(checkpointGib)} saved ${count(checkpointsPerDay, 'time')} a day`;
+}
+
+export function totalRows({ total, buckets }: Estimate): string[][] {
+  const kept = buckets.map(({ keptCheckpoints }) => keptCheckpoints).filter(({ gib }) => gib > 0);
+  const replaced = `${dollars(total.replacedUsd)} a month`;
+  if (kept.length === 0) return [['Total, without reads', replaced]];
+  const growth = kept.some(({ grows }) => grows) ? ` after ${DAYS_A_MONTH} days, and rising` : '';
+  return [
+    [`Total if the job keeps its last ${CHECKPOINTS_KEPT} checkpoints`, replaced],
     [
-      `old versions, ${size(oldVersions.gib)}${versionsGrow ? ` more every ${DAYS_A_MONTH} days` : ''}`,
+      'Total if it keeps them all, as Orbax and MaxText do by default',
+      `${dollars(total.keptUsd)} a month${growth}`,
+    ],
+  ];
+}
+
+export function rowsOf(cost: BucketCost): string[][] {
+  const { monthly, keptCheckpoints: kept, fullRead, softDeleteDays, versionsGrow } = cost;
+  const { storage, latestCheckpoints, softDelete, oldVersions, cache } = monthly;
+  const more = (grows: boolean): string => (grows ? ` more every ${DAYS_A_MONTH} days` : '');
+  const charges: [string, Charge | undefined][] = [
+    ['storage of the data', storage],
+    [`cache, if it holds all ${size(cache?.gib ?? 0)} of its zones' copies`, cache],
+    ['copying checkpoints between regions', monthly.replication],
+    ['writing checkpoints', monthly.writes],
+    [`if all are kept: checkpoints, ${size(kept.gib)}${more(kept.grows)}`, kept],
+    [`if old ones are deleted: the last ${CHECKPOINTS_KEPT} checkpoints`, latestCheckpoints],
+    [
+      `if old ones are deleted: soft delete, ${size(softDelete.gib)} over ${count(softDeleteDays, 'day')}`,
+      softDelete,
+    ],
+    [
+      `if old ones are deleted: old versions, ${size(oldVersions.gib)}${more(versionsGrow)}`,
       oldVersions,
     ],
-    ["checkpoints deleted before the class's minimum stay", earlyDeletion],
-    ['copying checkpoints between regions', replication],
-    [`cache, if it holds all ${size(cache?.gib ?? 0)} of its zones' copies`, cache],
-    ['writing checkpoints', writes],
+    ["if old ones are deleted: deleting before the class's minimum stay", monthly.earlyDeletion],
   ];
+  const read = storage.gib > 0 ? 'one full read' : 'one restore';
+  const own = Object.entries(fullRead.fromRegions);
+  const others = own.length > 0 ? own : [['another region nearby', fullRead.otherRegion] as const];
   return [
-    row('storage', [storage], ' a month'),
-    ...extras.flatMap(([label, charge]) => (charge?.gib ? [row(label, [charge], ' a month')] : [])),
-    row('one full read, same region', [fullRead.sameRegion]),
-    row('one full read, another region nearby', [fullRead.otherRegion]),
-    row("one full read, Colab (you can't pick where)", [fullRead.colab.low, fullRead.colab.high]),
+    ...charges.flatMap(([label, charge]) =>
+      charge?.gib ? [row(label, [charge], ' a month')] : [],
+    ),
+    row(`${read}, same region`, [fullRead.sameRegion]),
+    ...others.map(([where, charge]) => row(`${read} from ${where}`, [charge])),
+    row(`${read} from Colab (you can't pick where)`, [fullRead.colab.low, fullRead.colab.high]),
   ];
 }
 

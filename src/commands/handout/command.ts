@@ -5,8 +5,9 @@ import { linesOf, type Result, type Terminal } from '../command.js';
 import { tellRosterNotes } from '../config-text.js';
 import { loadSource, type SourceOptions } from '../source.js';
 import { addressCell, csvOf, textCell } from '../csv.js';
-import { classCell, personalCell, teamCell } from './cells.js';
-import { type Area, everyoneIn, type Handout, handoutOf, type Person } from './handout.js';
+import { alone, type Area, type NotebookSetup } from './areas.js';
+import { classCell, personalCell, submitCell, teamCell } from './cells.js';
+import { everyoneIn, type Handout, handoutOf, type Person } from './handout.js';
 
 interface HandoutOptions extends SourceOptions {
   readonly format?: 'text' | 'csv' | 'ipynb';
@@ -30,8 +31,8 @@ export async function handout(options: HandoutOptions, terminal: Terminal): Prom
   if (format === 'csv') return { text: renderCsv(everyoneIn(given)) };
   if (format === 'ipynb') return { text: JSON.stringify(notebookOf(given), null, 2) };
   const buckets = given.areas.map((area) => {
-    const { bucket: name, url, role, ends = null } = area;
-    return { name, url, role, ends, cell: personalCell(area) };
+    const { bucket, url, role, ends = null } = area;
+    return { name: bucket.name, url, role, ends, cell: personalCell(given.project, alone(area)) };
   });
   return { text: renderText(given), json: { people: everyoneIn(given), buckets } };
 }
@@ -46,14 +47,16 @@ function renderCsv(people: readonly Person[]): string {
 }
 
 /** Everyone's paths first, then each cell once. */
-function renderText({ course, coursePeople, areas }: Handout): string {
+function renderText({ project, course, coursePeople, areas, setups }: Handout): string {
   const staff = coursePeople.find(({ home, role }) => home === null && role === 'staff');
   return linesOf(
     coursePeople.map(personPaths),
     areas.map(areaPaths),
-    course && titled('Cell for every student: it finds their home', classCell(course)),
+    course && titled('Cell for every student: it finds their home', classCell(project, course)),
     staff && titled('Cell for staff', staff.cell),
-    areas.map((area) => titled(`Cell for ${area.role}s of ${areaName(area)}`, personalCell(area))),
+    setups.map((setup) =>
+      titled(`Cell for ${usersOf(setup).join(', who are also ')}`, personalCell(project, setup)),
+    ),
   ).join('\n\n');
 }
 
@@ -73,6 +76,10 @@ function areaPaths(area: Area): string {
   return [heading, ...names.map((name) => `  ${name}`)].join('\n');
 }
 
+function usersOf({ areas }: NotebookSetup): string[] {
+  return areas.map((area) => `${area.role}s of ${areaName(area)}`);
+}
+
 function areaName({ url, ends }: Area): string {
   return ends === undefined ? url : `${url} until ${ends}`;
 }
@@ -83,13 +90,13 @@ function titled(title: string, cell: string): string {
 }
 
 /** A notebook that names nobody. A class gets nothing of the config's other buckets. */
-function notebookOf({ course, areas }: Handout): unknown {
-  const cells = course === undefined ? bucketCells(areas) : courseCells(course);
+function notebookOf({ project, course, setups }: Handout): unknown {
+  const cells = course ? courseCells(project, course) : bucketCells(project, setups);
   return {
     cells: cells.map(([type, source], index) => ({
       cell_type: type,
       id: `cell-${index + 1}`,
-      metadata: {},
+      metadata: source.startsWith('# @title') ? { cellView: 'form' } : {},
       source: source.trimEnd().split(/(?<=\n)/),
       ...(type === 'code' && { execution_count: null, outputs: [] }),
     })),
@@ -102,7 +109,7 @@ function notebookOf({ course, areas }: Handout): unknown {
   };
 }
 
-function courseCells(course: Course): Cell[] {
+function courseCells(project: string, course: Course): Cell[] {
   const ends = course.ends ? ` After ${course.ends.day} you can read it but not write.` : '';
   const introduction = `# Your storage in \`${course.bucket}\`
 
@@ -111,26 +118,28 @@ Save your own copy of this notebook. Run the next cell in each new runtime, and 
 - \`HOME\` is yours: other students can't see it, and staff can.${ends}
 - \`CHECKPOINT_DIR\` and \`DATA_DIR\` are inside it, for checkpoints and for TensorFlow Datasets.
 - \`SHARED\` holds what staff give the class.`;
-  const team: Cell[] = [
-    ['markdown', "If you are in a team, fill in its name to get `TEAM`, your team's home."],
-    ['code', teamCell()],
-  ];
   return [
     ['markdown', introduction],
-    ['code', classCell(course)],
-    ...(course.teams.length > 0 ? team : []),
+    ['code', classCell(project, course)],
+    ['markdown', "Once you are in a team, fill in its name to get `TEAM`, your team's home."],
+    ['code', teamCell()],
+    [
+      'markdown',
+      "To submit work, fill in the file's path in this runtime and the assignment's name, exactly as staff spell it. Run the cell once for each file. Submitting a file again replaces it and its time, so doing that after the deadline makes it late.",
+    ],
+    ['code', submitCell()],
   ];
 }
 
-function bucketCells(areas: readonly Area[]): Cell[] {
+function bucketCells(project: string, setups: readonly NotebookSetup[]): Cell[] {
   return [
     ['markdown', '# Your storage\n\nRun the one cell that matches your access.'],
-    ...areas.flatMap((area): Cell[] => [
+    ...setups.flatMap((setup): Cell[] => [
       [
         'markdown',
-        `## For a ${area.role}${area.ends ? ` until ${area.ends}` : ''}\n\n    ${area.url}`,
+        ['## Run the next cell if you are among the\n', ...usersOf(setup)].join('\n    '),
       ],
-      ['code', personalCell(area)],
+      ['code', personalCell(project, setup)],
     ]),
   ];
 }

@@ -7,7 +7,7 @@ export function literal(text: string | undefined): string {
   return text === undefined ? 'None' : JSON.stringify(text);
 }
 
-// Kaggle is told by its environment, since google.colab may import there too.
+// Needs PROJECT set. Kaggle is told by its environment, since google.colab may import there too.
 export const SIGN_IN = `import os, tempfile, uuid
 from urllib.parse import quote
 import google.auth, google.auth.transport.requests, requests
@@ -21,6 +21,8 @@ else:
         pass  # Not Colab: use this machine's own credentials.
     else:
         auth.authenticate_user()
+# Orbax needs a project to delete or resume, and a person's credentials name none.
+os.environ["GOOGLE_CLOUD_PROJECT"] = os.environ.get("GOOGLE_CLOUD_PROJECT") or PROJECT
 credentials, _ = google.auth.default()
 
 def google_call(method, url, kind="application/x-www-form-urlencoded", **options):

@@ -15,11 +15,12 @@ import { commandFor, tellWarnings } from '../config-text.js';
 import { cdktfApp } from './cdktf-app.js';
 import { checkFolder, createFiles, existingText, type Part } from './files.js';
 import { gitignore } from './git.js';
-import { npmProject, packageSpec } from './npm-project.js';
+import { npmProject, packageSpec, toolsForApp } from './npm-project.js';
 import { askForRest, type ConfigFlags, hasConfigFlags, settingsFrom } from './settings.js';
 import { githubWorkflow } from './workflow.js';
 
-interface InitOptions extends ConfigFlags {
+interface InitOptions extends Omit<ConfigFlags, 'location'> {
+  readonly location?: readonly string[];
   readonly dir?: string;
   readonly package?: string;
 }
@@ -41,16 +42,20 @@ export async function init(options: InitOptions, terminal: Terminal): Promise<Re
   checkFolder(dir);
   const source = options.package === undefined ? undefined : packageSpec(options.package, dir);
   const file = join(dir, DEFAULT_CONFIG);
-  const text = await configText(options, dir, file, terminal);
+  const { location, ...others } = options;
+  const given = { ...others, ...(location && { location: location.join(',') }) };
+  const saved = existingText(file);
+  const flags = saved === undefined ? await askForRest(given, terminal) : given;
+  const text = configText(flags, dir, file, saved);
   const config = outlineOf(text, file);
   const firstBucket = config.courseBucket ?? config.loaded?.deployment.buckets[0]?.name;
 
   const parts: Part[] = [
     { files: { [DEFAULT_CONFIG]: text }, notes: linesOf(config.faultNote) },
-    cdktfApp(dir, firstBucket ?? 'BUCKET'),
-    npmProject(dir, source, config.isCourse),
+    ...(flags.bare ? [] : [cdktfApp(dir, firstBucket ?? 'BUCKET')]),
+    npmProject(dir, source, flags.bare ? [] : toolsForApp(config.isCourse)),
     gitignore(dir, config.rosterFiles, config.isCourse),
-    ...(config.isCourse ? [] : [githubWorkflow(dir, config.environments)]),
+    ...(config.isCourse || flags.bare ? [] : [githubWorkflow(dir, config.environments)]),
   ];
   const files = Object.fromEntries(parts.flatMap((part) => Object.entries(part.files)));
   const made = createFiles(dir, files);
@@ -66,15 +71,8 @@ export async function init(options: InitOptions, terminal: Terminal): Promise<Re
 }
 
 /** The config that is there, or else the one to write. */
-async function configText(
-  flags: ConfigFlags,
-  dir: string,
-  file: string,
-  terminal: Terminal,
-): Promise<string> {
-  const saved = existingText(file);
-  if (saved === undefined)
-    return starterConfig(settingsFrom(await askForRest(flags, terminal), dir));
+function configText(flags: ConfigFlags, dir: string, file: string, saved?: string): string {
+  if (saved === undefined) return starterConfig(settingsFrom(flags, dir));
   if (!hasConfigFlags(flags)) return saved;
 
   const isSaved = (settings: StarterFlags): boolean => {
@@ -96,9 +94,13 @@ async function configText(
 }
 
 function outlineOf(text: string, file: string): Outline {
-  const { value } = parseYaml(text, file);
+  const { value, lineOf } = parseYaml(text, file);
   const listed = valueAt(value, 'environments');
-  const environments = Object.keys(isRecord(listed) ? listed : {}).filter(isEnvironmentName);
+  // JavaScript puts a key such as 1 first, and the workflow deploys in the file's order.
+  const lineOfEnv = (env: string): number => lineOf(['environments', env]) ?? 0;
+  const environments = Object.keys(isRecord(listed) ? listed : {})
+    .filter(isEnvironmentName)
+    .sort((a, b) => lineOfEnv(a) - lineOfEnv(b));
   const courses = (environments.length === 0 ? [undefined] : environments)
     .map((env) =>
       filled([valueAt(value, 'course'), env && valueAt(listed, `${env}.course`)], { env }),
@@ -107,7 +109,9 @@ function outlineOf(text: string, file: string): Outline {
     .filter(({ length }) => length > 0)
     .map((layers) => layers.reduce((top, own) => ({ ...top, ...own })));
   const bucket = courses[0]?.bucket;
-  const rosterFiles = unique(courses.flatMap(({ roster, teamRoster }) => [roster, teamRoster]))
+  const rosterFiles = unique(
+    courses.flatMap(({ roster, teamRoster, accounts }) => [roster, teamRoster, accounts]),
+  )
     .flat()
     .flatMap((name) =>
       typeof name === 'string' && name !== '' ? resolve(dirname(file), name.trim()) : [],
@@ -122,7 +126,7 @@ function outlineOf(text: string, file: string): Outline {
     // The fix may be a key that init has no flag for, so the user needs the config written.
     const [first, ...rest] = error.faults.map(formatProblem);
     const more = rest.length > 0 ? `\n  "tpu-bucket synth" lists ${rest.length} more.` : '';
-    return { ...outline, faultNote: `Mend this before you deploy: ${first}${more}` };
+    return { ...outline, faultNote: `Fix this before you deploy: ${first}${more}` };
   }
 }
 
@@ -142,6 +146,7 @@ function nextSteps(
     'npm install',
     isCourse && ours('roster'),
     'gcloud auth application-default login',
+    ours('doctor'),
     ours('deploy'),
     isCourse && `${ours('handout', '--format', 'ipynb')} > handout.ipynb`,
   );

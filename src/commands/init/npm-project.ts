@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { createTar, type TarFileInput } from 'nanotar';
 import { indented } from '../../io/config/edit/render.js';
 import { badInput, type InputError, quote } from '../../model/problem.js';
+import { linesOf } from '../command.js';
 import { existingText, jsonText, type Part, pathFrom } from './files.js';
 
 type Versions = Readonly<Record<string, string>>;
@@ -22,21 +23,31 @@ const BUILD = join(__dirname, '../..');
 const ROOT = join(BUILD, '..');
 const LONGEST_TAR_PATH = 100;
 const END_OF_TAR = Buffer.alloc(1024);
-const TOOLS = ['@types/node', 'cdktf-cli', 'tsx', 'typescript'];
+
+/** cdktf-cli is most of the download, and has none of the guards that a course needs. */
+export function toolsForApp(isCourse: boolean): string[] {
+  return linesOf('@types/node', !isCourse && 'cdktf-cli', 'tsx', 'typescript');
+}
 
 /** package.json, and a copy of this package for it to install unless `source` names another. */
-export function npmProject(dir: string, source: string | undefined, isCourse: boolean): Part {
+export function npmProject(
+  dir: string,
+  source: string | undefined,
+  tools: readonly string[],
+): Part {
   const own = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')) as Manifest;
   const { name, version, peerDependencies, devDependencies } = own;
   const copy = `${name}-${version}.tgz`;
   const spec = source ?? `file:${copy}`;
-  // It is most of the download, and has none of the guards that a course needs.
-  const tools = TOOLS.filter((tool) => !isCourse || tool !== 'cdktf-cli');
   const needs = {
     dependencies: { ...peerDependencies, [name]: spec },
     devDependencies: Object.fromEntries(tools.map((tool) => [tool, devDependencies[tool]])),
   };
-  const scripts = { plan: 'tpu-bucket plan', deploy: 'tpu-bucket deploy', typecheck: 'tsc' };
+  const scripts = {
+    plan: 'tpu-bucket plan',
+    deploy: 'tpu-bucket deploy',
+    ...(tools.includes('typescript') && { typecheck: 'tsc' }),
+  };
 
   const path = join(dir, 'package.json');
   const existing = existingText(path);

@@ -11,8 +11,9 @@ import {
 import { configName, DEFAULT_CONFIG } from '../../io/config/load.js';
 import { resolveConfig } from '../../io/config/resolve.js';
 import {
-  GKE_EXAMPLE,
+  gkeExample,
   isNotebook,
+  locationsIn,
   type Runtime,
   starterConfig,
   type StarterFlags,
@@ -26,13 +27,15 @@ import type { Terminal } from '../command.js';
 import { stateBucketFor } from '../config-text.js';
 import { isInside, pathFrom } from './files.js';
 
-/** The flags of `init` that go into the config. */
+/** The flags of `init` that it can ask for. */
 export interface ConfigFlags extends BucketFlags {
   readonly course?: boolean;
   readonly roster?: string;
   readonly domain?: string;
+  readonly timezone?: string;
   readonly state?: string;
   readonly runsOn?: Runtime;
+  readonly bare?: boolean;
 }
 
 const DEFAULT_ROSTER = 'roster.csv';
@@ -60,8 +63,12 @@ function isCourse({ course, roster }: ConfigFlags): boolean {
 }
 
 export function hasConfigFlags(flags: ConfigFlags): boolean {
-  const { domain, state, runsOn } = flags;
-  return hasBucketFlags(flags) || isCourse(flags) || (domain ?? state ?? runsOn) !== undefined;
+  const { domain, timezone, state, runsOn } = flags;
+  return (
+    hasBucketFlags(flags) ||
+    isCourse(flags) ||
+    (domain ?? timezone ?? state ?? runsOn) !== undefined
+  );
 }
 
 function examplesFor(flags: ConfigFlags): (typeof EXAMPLES)['course'] {
@@ -90,14 +97,23 @@ export function settingsFrom(flags: ConfigFlags, dir: string): StarterFlags {
 /** Checks the text that would be written, but not the roster, which may not exist yet. */
 function faultsIn(flags: ConfigFlags): Problem[] {
   const roster = isCourse(flags) ? (flags.roster ?? DEFAULT_ROSTER) : undefined;
-  const text = starterConfig({ ...EXAMPLE_FLAGS, ...flags, roster });
+  const { location = EXAMPLE_FLAGS.location } = flags;
+  const [first] = locationsIn({ location });
+  const text = starterConfig({
+    ...EXAMPLE_FLAGS,
+    ...flags,
+    location: roster ? first : location,
+    roster,
+  });
   const place = new Place();
   resolveConfig(parseYaml(text, DEFAULT_CONFIG).value, configName(DEFAULT_CONFIG), place);
   const faults = place.faults.map((fault) => ({ ...fault, ...flagAt(fault.path) }));
   // A job's two buckets repeat what is wrong with a flag.
   const once = [
     ...groupBy(faults, ({ file, message }) =>
-      flags.runsOn && file === '--bucket' ? file : `${file} ${message}`,
+      (flags.runsOn || locationsIn(flags).length > 1) && file === '--bucket'
+        ? file
+        : `${file} ${message}`,
     ).values(),
   ];
   return [...once.map(([first]) => first), ...courseFaults(flags)];
@@ -109,8 +125,9 @@ function courseFaults(flags: ConfigFlags): Problem[] {
   const report = (file: string, message: string, fix: string): void =>
     void faults.push({ file, message, fix });
   if (!isCourse(flags)) {
-    if (domain !== undefined)
-      report('--domain', 'Only a course has a domain.', 'Add --course, or leave it out.');
+    for (const name of ['domain', 'timezone'] as const)
+      if (flags[name] !== undefined)
+        report(`--${name}`, `Only a course has a ${name}.`, 'Add --course, or leave it out.');
     return faults;
   }
   if (domain !== undefined && !isDomain(domain.trim().replace(/^@/, '')))
@@ -124,8 +141,18 @@ function courseFaults(flags: ConfigFlags): Problem[] {
       'Leave it out.',
     );
   }
+  if (locationsIn(flags).length > 1)
+    report(
+      '--location',
+      'A course has one location.',
+      'Give the region where most of the class works.',
+    );
   if (flags.runsOn !== undefined)
-    report('--runs-on', 'A course has one layout, wherever its students work.', 'Leave it out.');
+    report(
+      '--runs-on',
+      'A course is set up the same way wherever its students work.',
+      'Leave it out.',
+    );
   if (flags.forceDestroy) {
     report(
       '--force-destroy',
@@ -146,9 +173,13 @@ function rosterPath(given: string | undefined, dir: string): string {
 
 /** Asks on the terminal for what the flags leave open, checking each answer as it is given. */
 export async function askForRest(given: ConfigFlags, { prompts }: Terminal): Promise<ConfigFlags> {
-  if (!prompts || REQUIRED_FLAGS.every((name) => given[name] !== undefined)) return given;
-  // No answer could mend a flag.
-  const faults = faultsIn({ ...given, course: given.course ?? given.domain !== undefined });
+  const isComplete = REQUIRED_FLAGS.every((name) => given[name] !== undefined);
+  if (!prompts || (isComplete && !isCourse(given))) return given;
+  // No answer could fix a flag.
+  const faults = faultsIn({
+    ...given,
+    course: given.course ?? (given.domain ?? given.timezone) !== undefined,
+  });
   if (faults.length > 0) throw new InputError(faults);
 
   const isForJobs =
@@ -156,7 +187,7 @@ export async function askForRest(given: ConfigFlags, { prompts }: Terminal): Pro
   const uses = ['Data and checkpoints for training jobs', 'A course, with a home for each student'];
   const course =
     isCourse(given) ||
-    given.domain !== undefined ||
+    (given.domain ?? given.timezone) !== undefined ||
     (!isForJobs && (given.course ?? (await prompts.choose('What is it for?', uses)) === 1));
   const askWhere = async (): Promise<Runtime | undefined> =>
     RUNTIMES[
@@ -171,7 +202,7 @@ export async function askForRest(given: ConfigFlags, { prompts }: Terminal): Pro
 
   /** Without a `fallback` an answer is required; an empty one skips the question. */
   const ask = async (
-    name: Exclude<keyof ConfigFlags, 'course' | 'forceDestroy' | 'runsOn'>,
+    name: Exclude<keyof ConfigFlags, 'course' | 'forceDestroy' | 'runsOn' | 'bare'>,
     message: string,
     { example, fallback }: { example?: string; fallback?: string },
   ): Promise<void> => {
@@ -195,6 +226,13 @@ export async function askForRest(given: ConfigFlags, { prompts }: Terminal): Pro
     flags = withAnswer(answer);
   };
 
+  const askZone = (): Promise<void> =>
+    ask('timezone', "The time zone of the course's deadlines", {
+      fallback: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    });
+  // Flags that are enough for a config still leave a course's deadlines in UTC.
+  if (isComplete) return askZone().then(() => flags);
+
   await ask('project', "The Google Cloud project's ID", { example: examples.project });
   await ask(
     'bucket',
@@ -205,7 +243,11 @@ export async function askForRest(given: ConfigFlags, { prompts }: Terminal): Pro
   );
   await ask(
     'location',
-    course ? 'Its region' : isNotebook(runsOn) ? 'Their region or zone' : "Your TPU's zone",
+    course
+      ? 'Its region'
+      : isNotebook(runsOn)
+        ? 'Their region or zone'
+        : "Your TPU's zone; put commas between several",
     { fallback: examples.location },
   );
   await ask('user', course ? "The staff's Google accounts" : 'Your Google account', {
@@ -214,17 +256,25 @@ export async function askForRest(given: ConfigFlags, { prompts }: Terminal): Pro
   });
   if (course) {
     await ask('roster', 'The class list; it need not exist yet', { fallback: DEFAULT_ROSTER });
-    await ask('domain', 'The domain for bare logins in it; Enter for none', { fallback: '' });
+    await ask('domain', 'The domain to add to logins with no @; Enter for none', { fallback: '' });
+    await askZone();
   } else if (runsOn === 'gke') {
     await ask('tpuServiceAccount', "The pod's identity, as gke:NAMESPACE/ACCOUNT", {
-      fallback: GKE_EXAMPLE,
+      fallback: gkeExample(flags),
     });
   } else if (runsOn === 'tpu-vm') {
     await ask(
       'tpuServiceAccount',
-      'An account that it runs as already; Enter to create one for it',
+      "The job's service account, if it has one; Enter to create one",
       { fallback: '' },
     );
   }
-  return flags;
+  const folders = [
+    'The config alone, which is all that "tpu-bucket deploy" needs',
+    `Also a cdktf app to extend in TypeScript${course ? '' : ', and a GitHub workflow'}`,
+  ];
+  return {
+    ...flags,
+    bare: flags.bare ?? (await prompts.choose('What should the folder hold?', folders)) === 0,
+  };
 }

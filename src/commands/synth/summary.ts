@@ -8,21 +8,23 @@ import {
 import { describeRule } from '../../model/bucket/lifecycle.js';
 import { describeUse } from '../../model/bucket/purpose.js';
 import { CACHE_CREATION_HOURS, describeCache } from '../../model/bucket/rapid.js';
-import { ownRules, passedRules } from '../../model/bucket/storage.js';
+import { allRules } from '../../model/bucket/storage.js';
 import { groupBy, unique } from '../../model/collections.js';
+import { estimateCost } from '../../model/cost/estimate.js';
 import { describeCachePrice } from '../../model/cost/prices.js';
-import { softDeleteExample } from '../../model/cost/workload.js';
+import { shareOf, softDeleteExample, TYPICAL } from '../../model/cost/workload.js';
 import { type Course, urlOf } from '../../model/course/course.js';
 import type { Deployment } from '../../model/deployment.js';
 import { count, duration, table } from '../../model/words.js';
 import { linesOf } from '../command.js';
+import { describeWorkload, totalRows } from '../explain/cost-text.js';
 
 const MOST_BUCKETS_SHOWN = 50;
 const MOST_ROWS_SHOWN = 40;
 
 const SCOPE_NOTE =
   'Create the TPU VM with --scopes=cloud-platform: with a read-only scope, no grant lets it write.';
-const VERBS = { create: 'Creates', import: 'Takes over', grants: 'Adds access to' } as const;
+const VERBS = { create: 'Creates', import: 'Imports', grants: 'Adds access to' } as const;
 
 /** What a deployment creates and who gets what, for people. */
 export function summarize({ buckets, course, accounts = [] }: Deployment): string[] {
@@ -39,6 +41,7 @@ export function summarize({ buckets, course, accounts = [] }: Deployment): strin
     hidden > 0
       ? [`…and ${count(hidden, 'more bucket')}; "tpu-bucket explain" lists them all.`]
       : [],
+    costNote(shown, course),
     linesOf(
       softDeleteNote(shown),
       shown.some(({ cache }) => cache) &&
@@ -83,7 +86,7 @@ function describeBucket(bucket: Bucket, course: Course | undefined): string[] {
     !course && innerPaths.map((path) => `  The folder's writers use gs://${name}/${path}`),
     describeUse(bucket).map((line) => `  ${line}`),
     cache && `  ${describeCache(cache)}`,
-    [...ownRules(storage), ...passedRules(storage)].map((rule) => `  ${describeRule(rule)}`),
+    allRules(storage).map((rule) => `  ${describeRule(rule)}`),
     course && describeCourse(course).map((line) => `  ${line}`),
   );
 }
@@ -109,9 +112,21 @@ function describeCourse(course: Course): string[] {
   );
 }
 
+function costNote(buckets: readonly Bucket[], course: Course | undefined): string[] {
+  const estimate = estimateCost(buckets, TYPICAL, course);
+  if (estimate.buckets.length === 0) return [];
+  return [
+    `Cost for ${describeWorkload(estimate)}${course ? ', for each student' : ''}:`,
+    ...table(totalRows(estimate), '  '),
+    '  "tpu-bucket explain" shows each charge, and takes your own sizes.',
+  ];
+}
+
 function softDeleteNote(buckets: readonly Bucket[]): string[] {
   // A purpose has said its own.
-  const general = buckets.filter(({ purpose, zonal }) => !purpose && !zonal);
+  const general = buckets.filter(
+    (bucket) => !bucket.purpose && !bucket.zonal && shareOf(bucket, TYPICAL).checkpointGib > 0,
+  );
   const settings = unique(general.flatMap(({ storage }) => storage.softDeleteDays ?? []));
   if (settings.length === 0) return [];
   const days = Math.max(...settings);

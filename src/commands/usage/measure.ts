@@ -8,7 +8,7 @@ import { Tally } from '../../model/cost/tally.js';
 import { urlOf } from '../../model/course/course.js';
 import type { OwnedHome } from '../../model/course/homes.js';
 import type { Problem } from '../../model/problem.js';
-import { isData } from '../deploy/placeholders.js';
+import { isData } from '../deploy/kinds/placeholder.js';
 
 /** A home, a top-level prefix, or the objects at the top of a bucket. */
 export interface StoragePlace {

@@ -1,7 +1,7 @@
 // `verify --as`: trying a bucket as the job's own service account.
 import { attempt, CloudError } from '../../io/cloud/calls.js';
 import type { CloudStorage } from '../../io/cloud/storage.js';
-import { holdingsOf, permits } from '../../model/access/abilities.js';
+import { grantsReaching, permits } from '../../model/access/abilities.js';
 import { type UsablePlace, usablePlaces } from '../../model/access/places.js';
 import { memberIn, type Principal } from '../../model/access/principal.js';
 import { PERMISSION } from '../../model/access/roles.js';
@@ -12,7 +12,7 @@ import { badInput, OperationError, quote } from '../../model/problem.js';
 import { linesOf } from '../command.js';
 import { whoFlag } from '../config-text.js';
 import { probeName, runProbe } from './probe.js';
-import type { BucketReport } from './report.js';
+import type { BucketFindings } from './report.js';
 
 export interface Trial {
   /** As given to `--as`. */
@@ -50,7 +50,7 @@ export function requireAccess(who: string, buckets: readonly Bucket[]): void {
 /** `number` is that of the bucket's project. With an `obstacle` to writing, Google is only asked what would be allowed. */
 export async function tryAsAccount(
   trial: Trial,
-  report: BucketReport,
+  report: BucketFindings,
   number: string | undefined,
   obstacle: string | undefined,
 ): Promise<void> {
@@ -91,7 +91,7 @@ class Attempt {
   constructor(
     private readonly cloud: CloudStorage,
     private readonly deployer: CloudStorage,
-    private readonly report: BucketReport,
+    private readonly report: BucketFindings,
     private readonly account: string,
     private readonly place: UsablePlace,
   ) {
@@ -102,20 +102,20 @@ class Attempt {
   async withoutProbe(who: Principal, obstacle: string | undefined): Promise<void> {
     const { report, account, url, place } = this;
     const { bucket, folder, canWrite } = place;
-    const standing = {
+    const access = {
       bucket,
-      holdings: holdingsOf(who, bucket.grants),
+      applicable: grantsReaching(who, bucket.grants),
       hasUnseenGrants: false,
       now: new Date(),
     };
     const ungiven = [PERMISSION.create, PERMISSION.delete].filter(
-      (permission) => permits(standing, permission, folder).allowed !== true,
+      (permission) => permits(access, permission, folder).allowed !== true,
     );
     const held = await attempt(this.read().then(() => this.writeRights(ungiven, obstacle)));
     const inFolder = folder && ` in ${folder}`;
     if (held instanceof CloudError) {
       const isRefusal = held.status === 403;
-      const fix = isRefusal ? REFUSED : 'Run verify again once that is mended.';
+      const fix = isRefusal ? REFUSED : 'Run verify again once that is fixed.';
       return this.fail(
         'probe',
         `${isRefusal ? `${account} can't read ${url}` : `A call to ${url} as ${account} failed`}: ${held.reason}`,
@@ -161,7 +161,7 @@ class Attempt {
     await this.cloud.getObject(bucket, this.name);
   }
 
-  /** Those that it holds. Undefined where it must not try, and Google can't be asked. */
+  /** The permissions that the account has. Undefined where it must not try, and Google can't be asked. */
   private async writeRights(
     ungiven: readonly string[],
     obstacle: string | undefined,
@@ -200,7 +200,7 @@ class Attempt {
     return true;
   }
 
-  private fail(...finding: Parameters<BucketReport['find']>): void {
+  private fail(...finding: Parameters<BucketFindings['find']>): void {
     this.report.probe = 'failed';
     this.report.find(...finding);
   }

@@ -18,7 +18,7 @@ import { loadSource, type SourceOptions } from '../source.js';
 import { requireAccess, type Trial, tryAsAccount } from './as-account.js';
 import { checkGrants } from './policy.js';
 import { runProbe } from './probe.js';
-import { BucketReport, formatReports, SPREAD_REMINDER } from './report.js';
+import { BucketFindings, formatReports, SPREAD_REMINDER } from './report.js';
 import { checkAccounts, checkCaches } from './services.js';
 import { checkSettings } from './settings.js';
 
@@ -49,21 +49,21 @@ export async function verify(options: VerifyOptions, terminal: Terminal): Promis
   if (who !== undefined && !probe)
     throw badInput(
       '--as and --no-probe are both given.',
-      'Use one or the other: --as is who probes.',
+      'Use one or the other: --as names the account that runs the probe.',
     );
   const config = await loadSource(options, terminal);
   const { deployment } = config;
   const cloud = await CloudStorage.connect(deployment);
   const buckets = config.app
-    ? await (await import('../deploy/state-location.js')).deployedBuckets(config, cloud, terminal)
+    ? await (await import('./app-buckets.js')).deployedBuckets(config, cloud, tell)
     : deployment.buckets;
   if (who !== undefined) requireAccess(who, buckets);
   const signal = onInterrupt(tell);
-  const check = (some: readonly Bucket[]): Promise<BucketReport[]> => {
+  const check = (some: readonly Bucket[]): Promise<BucketFindings[]> => {
     const trial = who === undefined ? undefined : { who, cloud, connectAs: connector(deployment) };
     const run = { cloud, accounts: deployment.accounts ?? [], probe, trial, signal };
     return flatMapConcurrently(some, async (bucket) => {
-      const report = new BucketReport(bucket, commandFor(config, 'deploy'));
+      const report = new BucketFindings(bucket, commandFor(config, 'deploy'));
       if (!signal.aborted) await verifyBucket(run, report);
       return [report];
     });
@@ -106,13 +106,13 @@ function connector(deployment: Deployment): Trial['connectAs'] {
   };
 }
 
-/** Checks again each bucket that has only such findings as time may mend. */
+/** Checks again each bucket that has only findings that may clear as grants propagate. */
 async function whileSpreading(
-  first: readonly BucketReport[],
-  check: (buckets: readonly Bucket[]) => Promise<BucketReport[]>,
+  first: readonly BucketFindings[],
+  check: (buckets: readonly Bucket[]) => Promise<BucketFindings[]>,
   signal: AbortSignal,
   tell: Terminal['tell'],
-): Promise<BucketReport[]> {
+): Promise<BucketFindings[]> {
   const latest = new Map(first.map((report) => [report.bucket, report]));
   const start = Date.now();
   for (let pause = 2; ; pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
@@ -148,7 +148,7 @@ function onInterrupt(tell: Terminal['tell']): AbortSignal {
 /** A failed call is a finding, and stops no other check. */
 async function verifyBucket(
   { cloud, accounts, probe, trial, signal }: Run,
-  report: BucketReport,
+  report: BucketFindings,
 ): Promise<void> {
   const { bucket } = report;
   if (holdsExpression(bucket.name))
@@ -212,10 +212,10 @@ function probeObstacle(
 async function readPolicies(
   cloud: CloudStorage,
   mayHaveFolders: boolean,
-  report: BucketReport,
+  report: BucketFindings,
 ): Promise<Map<string | undefined, StoredPolicy>> {
   const { name: bucket, folders: own } = report.bucket;
-  const live = mayHaveFolders ? await attempt(cloud.folders(bucket, 'managedFolders')) : [];
+  const live = mayHaveFolders ? await attempt(cloud.folders(bucket)) : [];
   if (live instanceof CloudError) report.unchecked('Managed folders outside the config', live);
   const folders = [undefined, ...unique([...own, ...(Array.isArray(live) ? live.reverse() : [])])];
   const answers = await readEach(report, 'The grants on', folders, (folder) =>
@@ -234,7 +234,7 @@ async function readPolicies(
 
 /** The answers for the paths that could be read. The rest make one finding, however many. */
 async function readEach<P extends string | undefined, T>(
-  report: BucketReport,
+  report: BucketFindings,
   subject: string,
   paths: readonly P[],
   read: (path: P) => Promise<T>,

@@ -2,6 +2,7 @@ import type { StoredPolicy } from '../../io/cloud/storage.js';
 import {
   type Grant,
   isProjectDefault,
+  isPublic,
   type Policy,
   policyOf,
   scopeUrl,
@@ -13,13 +14,13 @@ import { iamFormOf } from '../../model/address.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import { groupBy, unique } from '../../model/collections.js';
 import { folderPolicyCommand, policyCommand } from '../../model/gcloud.js';
-import type { BucketReport } from './report.js';
+import type { BucketFindings } from './report.js';
 
 /** Compares the policies that could be read, by folder. `liveNumber` is that of the bucket's project. */
 export function checkGrants(
   read: ReadonlyMap<string | undefined, StoredPolicy>,
   liveNumber: string | undefined,
-  report: BucketReport,
+  report: BucketFindings,
 ): void {
   const { bucket } = report;
   const live = (folder: string | undefined): Policy =>
@@ -43,13 +44,21 @@ export function checkGrants(
   const missing = groupBy(without(wanted, found), (grant) =>
     [grant.member, grant.folder, grant.condition?.expression].join('\n'),
   );
-  for (const group of missing.values())
-    report.find('missing-grant', `${describe(group, 'lacks')}.`);
+  for (const group of missing.values()) {
+    const fix = group[0].isFromRoot
+      ? 'Apply the root that calls the module, or correct "moduleGrants".'
+      : undefined;
+    report.find('missing-grant', `${describe(group, 'lacks')}.`, fix);
+  }
 
   const owner = bucket.manage === 'grants' ? undefined : { ...bucket.project, number: liveNumber };
-  const extra = without(found, wanted).filter((one) => !isProjectDefault(one, owner));
+  const isExclusive = bucket.iam === 'exclusive';
+  const extra = without(found, wanted).filter(
+    (one) =>
+      !isProjectDefault(one, owner) || (isExclusive && one.member.startsWith('projectViewer:')),
+  );
   const isFinding = (grant: Grant): boolean =>
-    isPublic(grant.member) || bucket.manage === 'create' || isOwnedRole(bucket, grant);
+    isPublic(grant) || bucket.manage === 'create' || isExclusive || isOwnedRole(bucket, grant);
   const unwanted = groupBy(extra.filter(isFinding), ({ folder }) => folder);
   const removalOf = (grant: Grant): string => {
     const { folder } = grant;
@@ -68,20 +77,24 @@ export function checkGrants(
   };
   for (const grant of extra) {
     const holding = describe([grant], 'has');
-    if (isPublic(grant.member)) {
+    if (isPublic(grant)) {
       report.find('public', `Public: ${holding}.`, removalOf(grant));
     } else if (isFinding(grant)) {
-      const fix = `Add it to the config, or run: ${removalOf(grant)}`;
+      const fix = `If it should stay, add it to the config. Otherwise run: ${removalOf(grant)}`;
       report.find('unexpected-grant', `${holding}, which the config doesn't give.`, fix);
     } else {
       report.note(`${holding}, from outside the config.`);
     }
   }
-  if (bucket.manage === 'import' && (bucket.grants.length === 0 || !extra.every(isFinding))) {
+  if (bucket.manage !== 'import' || isExclusive) return;
+  if (bucket.grants.length === 0)
     report.note(
-      `Only the config's grants are checked${bucket.grants.length === 0 ? ', and it has none here' : ''}: a job that loses any other is no finding. Run "adopt" with --grants to take in those that the bucket has now.`,
+      'The config has no grants here, so verify cannot tell if a job loses its access. Run "adopt" with --grants, and review the grants that it writes.',
     );
-  }
+  else if (!extra.every(isFinding))
+    report.note(
+      'On an imported bucket, a grant from outside the config does not fail this check, so review each one above. With "iam: exclusive", such a grant fails the check, and deploy revokes it.',
+    );
 }
 
 function withNumber(policy: Policy, number: string): Policy {
@@ -89,10 +102,6 @@ function withNumber(policy: Policy, number: string): Policy {
     ...grant,
     member: grant.member.replace(UNKNOWN_NUMBER, number),
   }));
-}
-
-function isPublic(member: string): boolean {
-  return /^(allUsers|allAuthenticatedUsers|principalSet:\/\/goog\/public:.*)$/.test(member);
 }
 
 function isOwnedRole(bucket: Bucket, { folder, role }: Grant): boolean {

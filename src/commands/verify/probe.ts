@@ -4,7 +4,7 @@ import type { CloudStorage } from '../../io/cloud/storage.js';
 import { ROLE } from '../../model/access/roles.js';
 import { collect, valueAt } from '../../model/collections.js';
 import { storageCommand } from '../../model/gcloud.js';
-import type { BucketReport } from './report.js';
+import type { BucketFindings } from './report.js';
 
 /** Who probes, if not the caller, and where. */
 export interface Prober {
@@ -22,7 +22,7 @@ export function probeName(folder = ''): string {
 /** Writes, overwrites, lists, reads and deletes one object. */
 export async function runProbe(
   cloud: CloudStorage,
-  report: BucketReport,
+  report: BucketFindings,
   prober?: Prober,
 ): Promise<void> {
   const bucket = report.bucket.name;

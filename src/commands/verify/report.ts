@@ -24,7 +24,7 @@ type FindingKind =
 export type ProbeOutcome = 'passed' | 'failed' | 'skipped';
 
 /** Collects what the checks of one bucket find. */
-export class BucketReport {
+export class BucketFindings {
   readonly findings: Problem<FindingKind>[] = [];
   readonly notes: { bucket: string; message: string }[] = [];
   probe: ProbeOutcome = 'skipped';
@@ -38,7 +38,7 @@ export class BucketReport {
     readonly deploy: string,
   ) {}
 
-  /** `mayPass` is for what a change of grants that is still spreading would explain. */
+  /** `mayPass` is for what a new grant or account that is still spreading would explain. */
   find(id: FindingKind, message: string, fix = this.deploy, mayPass = false): void {
     this.findings.push({ bucket: this.bucket.name, id, message, fix });
     if (!mayPass) this.lasting += 1;
@@ -56,7 +56,7 @@ export class BucketReport {
   /** `role` is one that would have allowed the call. */
   fixFor({ status }: CloudError, role: string): string {
     if (status === 401) return 'Sign in again: gcloud auth application-default login';
-    if (status !== 403) return 'Run verify again once that is mended.';
+    if (status !== 403) return 'Run verify again once that is fixed.';
     const grant = { bucket: this.bucket.name, role, member: 'user:YOUR-ADDRESS' };
     return `Run verify as one of the bucket's admins, or have one run: ${policyCommand('add', grant, this.bucket)}`;
   }
@@ -79,17 +79,20 @@ export class BucketReport {
 const MOST_SHOWN = 20;
 
 export const SPREAD_REMINDER =
-  'Changes to grants take minutes to spread: usually 2, sometimes 7 or more. After a deploy, wait and verify again.';
+  'Changes to grants take minutes to spread: usually 2, sometimes 7 or more. If a job is refused soon after a deploy, wait and try again.';
 
-export function formatReports(reports: readonly BucketReport[]): string[] {
-  const isPlain = ({ findings, notes }: BucketReport): boolean =>
+export function formatReports(reports: readonly BucketFindings[]): string[] {
+  const isPlain = ({ findings, notes }: BucketFindings): boolean =>
     findings.length + notes.length === 0;
   const plain = reports.filter(isPlain);
   const foldsPlain = plain.length > MOST_SHOWN;
   const total = reports.reduce((sum, { findings }) => sum + findings.length, 0);
   const failed = reports.filter(({ findings }) => findings.length > 0).length;
+  const told = new Set<string>();
   return linesOf(
-    reports.filter((report) => !foldsPlain || !isPlain(report)).flatMap(formatReport),
+    reports
+      .filter((report) => !foldsPlain || !isPlain(report))
+      .flatMap((report) => formatReport(report, told)),
     foldsPlain &&
       `${count(plain.length, 'bucket')}: ok${plain.every(({ probe }) => probe === 'passed') ? ', and the probe passed in each' : ''}`,
     '',
@@ -100,13 +103,23 @@ export function formatReports(reports: readonly BucketReport[]): string[] {
   ).map(withoutControls);
 }
 
-function formatReport({ bucket, findings, notes, proofs }: BucketReport): string[] {
+/** `told` holds the failures to act as an account that earlier buckets have shown with their fix. */
+function formatReport(
+  { bucket, findings, notes, proofs }: BucketFindings,
+  told: Set<string>,
+): string[] {
   const verdict = findings.length === 0 ? 'ok' : count(findings.length, 'finding');
-
+  const shown = findings.map((finding) => {
+    if (finding.id !== 'impersonation') return finding;
+    if (told.has(finding.message))
+      return { ...finding, message: 'Not tried, for the same reason as above.', fix: '' };
+    told.add(finding.message);
+    return finding;
+  });
   const hiddenNotes = notes.length - MOST_SHOWN;
   return [
     [`gs://${bucket.name}: ${verdict}`, ...proofs].join('; '),
-    ...findings.flatMap(({ id, message, fix }) =>
+    ...shown.flatMap(({ id, message, fix }) =>
       formatProblem({ id, message: withoutControls(message), fix: withoutControls(fix) })
         .split('\n')
         .map((line) => `  ${line}`),

@@ -4,10 +4,10 @@ import { cacheId, type CloudStorage } from '../../io/cloud/storage.js';
 import { type Account, isGranted } from '../../model/access/accounts.js';
 import { SECONDS_A_DAY } from '../../model/bucket/settings.js';
 import { accountCommand, cacheCommand } from '../../model/gcloud.js';
-import type { BucketReport } from './report.js';
+import type { BucketFindings } from './report.js';
 
 /** Terraform plans no change for a cache that someone has disabled. */
-export async function checkCaches(cloud: CloudStorage, report: BucketReport): Promise<void> {
+export async function checkCaches(cloud: CloudStorage, report: BucketFindings): Promise<void> {
   const { bucket } = report;
   const { zones = [], ttlDays = 0 } = bucket.cache ?? {};
   if (bucket.manage === 'grants' || bucket.course || bucket.zonal) return;
@@ -29,7 +29,7 @@ export async function checkCaches(cloud: CloudStorage, report: BucketReport): Pr
     } else if (isOff) {
       const resume = cacheCommand('resume', cacheId(bucket.name, cache), bucket);
       const fix = `Run: ${resume}${state === 'disabled' ? ' # Or, once Google has removed it an hour later, deploy.' : ''}`;
-      report.find('cache', `The cache in ${zone} is ${state}, so it takes in nothing.`, fix);
+      report.find('cache', `The cache in ${zone} is ${state}, so it caches nothing new.`, fix);
     } else if (parseFloat(ttl) !== ttlDays * SECONDS_A_DAY) {
       report.find(
         'cache',
@@ -39,18 +39,23 @@ export async function checkCaches(cloud: CloudStorage, report: BucketReport): Pr
   }
 }
 
-/** Those of the deployment's accounts that the bucket grants to. */
+/** Checks the deployment's service accounts that the bucket grants to. */
 export async function checkAccounts(
   cloud: CloudStorage,
   accounts: readonly Account[],
-  report: BucketReport,
+  report: BucketFindings,
 ): Promise<void> {
   for (const { email } of accounts.filter((one) => isGranted(one.email, [report.bucket]))) {
-    const live = await attempt(cloud.getAccount(email));
+    const live = await attempt(cloud.findAccount(email));
     if (live instanceof CloudError)
       report.note(`Not checked: the service account ${email}. ${live.message}`);
     else if (live === undefined)
-      report.find('missing-account', `The service account ${email} does not exist.`);
+      report.find(
+        'missing-account',
+        `The service account ${email} does not exist.`,
+        undefined,
+        true,
+      );
     else if (live.disabled)
       report.find(
         'missing-account',

@@ -7,13 +7,13 @@ import {
   NONE,
   SETTINGS,
 } from '../../model/bucket/settings.js';
-import { ownRules, passedRules } from '../../model/bucket/storage.js';
+import { allRules } from '../../model/bucket/storage.js';
 import { canonical, leavesOf, mapLeaves, valueAt } from '../../model/collections.js';
 import { holdsExpression } from '../../model/tokens.js';
 import { snakeCase } from '../../model/words.js';
-import type { BucketReport } from './report.js';
+import type { BucketFindings } from './report.js';
 
-export function checkSettings(live: LiveBucket, report: BucketReport): void {
+export function checkSettings(live: LiveBucket, report: BucketFindings): void {
   const { storage, manage, project, location } = report.bucket;
   // Someone else's bucket may well be in someone else's project.
   if (
@@ -76,8 +76,12 @@ export function checkSettings(live: LiveBucket, report: BucketReport): void {
   if (skipped.length > 0) report.note(`Not compared: ${skipped.join(', ')}.`);
 }
 
-function checkLifecycle({ manage, storage }: Bucket, live: LiveBucket, report: BucketReport): void {
-  const wanted = [...ownRules(storage), ...passedRules(storage)].map(canonical);
+function checkLifecycle(
+  { manage, storage }: Bucket,
+  live: LiveBucket,
+  report: BucketFindings,
+): void {
+  const wanted = allRules(storage).map(canonical);
   if (wanted.length === 0 && manage !== 'create') return;
   const found = liveRules(live).map(canonical);
   for (const rule of wanted.filter((one) => !found.includes(one)))

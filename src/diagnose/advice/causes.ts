@@ -1,7 +1,20 @@
 import type { Advice } from '../types.js';
+import {
+  badCredentialsFile,
+  missingPackage,
+  noProject,
+  storageUnknown,
+  zonalBucket,
+} from './clients.js';
 import { fuseMount, fuseRename, incompleteCheckpoint, unsharedDirectory } from './jobs.js';
 import { missingPermission } from './permission.js';
-import { anonymousCaller, expiredCredentials, signInFailed, workloadIdentity } from './sign-in.js';
+import {
+  anonymousCaller,
+  expiredCredentials,
+  insufficientScopes,
+  signInFailed,
+  workloadIdentity,
+} from './sign-in.js';
 import { adoptBucket, cell, command, config, localCopy, message, type Subject } from './steps.js';
 
 const THEN_ACCESS = 'Once the path is understood, the caller must be signed in and have a grant.';
@@ -17,22 +30,12 @@ export const ADVICE = {
   'fuse-rename': fuseRename,
   'incomplete-checkpoint': incompleteCheckpoint,
   'unshared-directory': unsharedDirectory,
-  'insufficient-scopes': () => ({
-    summary: "The VM's access scopes forbid this request, so no grant will help.",
-    steps: [
-      command(
-        'For a Compute Engine VM, run this from another machine, with its name, zone and service account. It stops the VM:',
-        'gcloud compute instances stop VM --zone=ZONE',
-        'gcloud compute instances set-service-account VM --zone=ZONE --service-account=ACCOUNT --scopes=cloud-platform',
-        'gcloud compute instances start VM --zone=ZONE',
-      ),
-      'For a TPU VM or a GKE node pool, create it again with --scopes=https://www.googleapis.com/auth/cloud-platform. If your code asks for scopes itself, ask for that one.',
-    ],
-    next: [
-      'gsutil keeps its old token in ~/.gsutil; remove that folder if the error stays.',
-      "Scopes only set a ceiling: the VM's service account still needs a grant on the bucket.",
-    ],
-  }),
+  'insufficient-scopes': insufficientScopes,
+  'no-project': noProject,
+  'bad-credentials-file': badCredentialsFile,
+  'missing-package': missingPackage,
+  'zonal-bucket': zonalBucket,
+  'storage-unknown': storageUnknown,
   'local-filesystem': () => ({
     summary: "A TPU Node was given a local path, and it can't see your machine's disk.",
     steps: [

@@ -1,4 +1,5 @@
 // Mounts and checkpoints.
+import { RENAME_DIR_LIMIT } from '../../model/clients.js';
 import type { Advice } from '../types.js';
 import { cell, command, config, type Subject } from './steps.js';
 
@@ -19,6 +20,21 @@ export function fuseMount({ bucket }: Subject): Advice {
       ),
     ],
     next: ['If that shows a Cloud Storage error, diagnose it in turn.'],
+  };
+}
+
+export function folderMount({ bucket }: Subject): Advice {
+  return {
+    summary:
+      "gcsfuse asked about the whole bucket, but this account is meant to use one folder. Don't grant it the bucket, which would open every folder.",
+    steps: [
+      command(
+        'Mount only that folder, with its path for PATH. In GKE, add only-dir=PATH, enable-hns=false and enable-sidecar-bucket-access-check=false to the mount options, and set the volume\'s skipCSIBucketAccessCheck to "true":',
+        `gcsfuse --implicit-dirs --only-dir=PATH --enable-hns=false ${bucket ?? 'BUCKET'} FOLDER`,
+      ),
+      "Or give the program the folder's gs:// path, with no mount. On a hierarchical bucket, that is the only way. `tpu-bucket connect` prints what suits the account.",
+    ],
+    next: ['If it still fails, check that the account is listed under that entry of `folders`.'],
   };
 }
 
@@ -69,7 +85,7 @@ export function fuseRename({ bucket }: Subject): Advice {
     steps: [
       command(
         'Mount with a limit above the number of files in the folder. In GKE, add rename-dir-limit=200000 to the mount options:',
-        `gcsfuse --implicit-dirs --rename-dir-limit=200000 ${bucket ?? 'BUCKET'} FOLDER`,
+        `gcsfuse --implicit-dirs --rename-dir-limit=${RENAME_DIR_LIMIT} ${bucket ?? 'BUCKET'} FOLDER`,
       ),
       config(
         'Or use a hierarchical bucket, which needs no limit. Set this on a new bucket in tpu-bucket.yaml:',
@@ -104,7 +120,7 @@ export function unsharedDirectory(): Advice {
   return {
     summary: "Several hosts are saving one checkpoint to a directory that they don't share.",
     steps: [
-      "Give every host the same gs:// path, in a bucket in the TPU's region. In MaxText, that is base_output_directory=gs://BUCKET/FOLDER.",
+      "Give every host the same gs:// path, in a bucket in the TPU's region. In MaxText, that is base_output_directory=gs://BUCKET/FOLDER. In Ray, it is the `storage_path` of RunConfig.",
       'If you have no bucket yet, `tpu-bucket init` writes the config for one.',
     ],
     next: [

@@ -1,7 +1,9 @@
 import { leastLevel, LEVELS } from '../../model/access/roles.js';
 import { homeBucketKind } from '../../model/course/home-buckets.js';
 import { policyCommand } from '../../model/gcloud.js';
+import { hasNotebook } from '../context/platform.js';
 import type { Advice } from '../types.js';
+import { answerFromRoster } from './course.js';
 import {
   cell,
   colabSignIn,
@@ -22,7 +24,10 @@ function refusal(subject: Subject, resource = subject.bucketName): string {
 /** `caveats` are said first among what to expect after the grant. */
 export function missingPermission(subject: Subject, ...caveats: readonly string[]): Advice {
   const { principal, permission } = subject;
-  if (permission !== null && leastLevel(permission) === null) return adminPermission(subject);
+  // Terraform manages buckets, so a refusal that names no permission needs an admin too.
+  const needsAdmin =
+    permission === null ? subject.client === 'terraform' : leastLevel(permission) === null;
+  if (needsAdmin) return adminPermission(subject);
   const level = subject.level ?? 'readers';
   const member = principal ?? 'MEMBER';
   const roles = LEVELS[level];
@@ -37,7 +42,7 @@ export function missingPermission(subject: Subject, ...caveats: readonly string[
         `${level}:\n  - ${literal(member)}`,
       ),
       script(
-        'Or, if the bucket is yours, run this in a terminal, or in a Colab cell with ! before each line:',
+        `Or, if the bucket is yours, run this in a terminal${hasNotebook(subject.platforms) ? ', or in a notebook cell with ! before each line' : ''}:`,
         ...bindings,
       ),
       message(
@@ -50,18 +55,21 @@ export function missingPermission(subject: Subject, ...caveats: readonly string[
   };
 }
 
-function unknowns({ principal, permission, bucket, level, platform }: Subject): string[] {
+function unknowns(subject: Subject): string[] {
+  const { principal, permission, bucket, level, platforms, client } = subject;
   return [
+    client === 'gcsfuse' &&
+      "If this account is meant to use only one folder, don't grant it the bucket. Mount that folder with --only-dir=PATH --enable-hns=false instead.",
     principal === null &&
       "The error doesn't name the caller: replace MEMBER with user:ADDRESS or serviceAccount:ADDRESS. `gcloud auth list`, run where the job runs, usually shows it.",
     principal === null &&
-      platform === 'pod' &&
+      platforms[0] === 'pod' &&
       'A pod with Workload Identity and no Google account of its own is `gke:NAMESPACE/ACCOUNT` in a config.',
     bucket === null &&
       "The error doesn't name the bucket: replace BUCKET with the one in your path.",
     level === 'writers' &&
       leastLevel(permission) !== level &&
-      'The request was part of a write, so these steps give write access.',
+      `${client === 'terraform-backend' ? 'Terraform locks and writes its state' : 'The request was part of a write'}, so these steps give write access.`,
     level === null &&
       "The error doesn't name the permission, so these steps give read access. A job that writes needs `writers`, with roles/storage.objectUser.",
   ].filter((gap) => gap !== false);
@@ -116,7 +124,12 @@ function workFolderOf({ course, principal, address, bucket, bucketUrl }: Subject
 }
 
 export function courseFolder(subject: Subject): Advice {
-  const { object, objectUrl, level } = subject;
+  const { object, objectUrl, level, course, bucket } = subject;
+  const isOurs =
+    course &&
+    (bucket === null || bucket === course.bucket || homeBucketKind(bucket, course.bucket));
+  const answer = isOurs && answerFromRoster(subject, course);
+  if (answer) return answer;
   const home = workFolderOf(subject);
   const isAtHome = home !== null && `${objectUrl}/`.startsWith(home);
   const readsShared = level === 'readers' && object?.startsWith('shared/') === true;

@@ -27,10 +27,9 @@ const SIGN_INS: Record<Platform, (when: string) => Step> = {
     ),
 };
 
-/** The sign-in for where the user is, or each of them if the text doesn't show that. */
-function signIn({ platform }: Subject, when: string): Step[] {
-  const ways = platform === null ? Object.values(SIGN_INS) : [SIGN_INS[platform]];
-  return ways.map((way) => way(when));
+/** Returns the sign-in for each platform that the user may be on. */
+export function signIn({ platforms }: Pick<Subject, 'platforms'>, when: string): Step[] {
+  return platforms.map((platform) => SIGN_INS[platform](when));
 }
 
 export function anonymousCaller(subject: Subject): Advice {
@@ -58,11 +57,11 @@ export function expiredCredentials(subject: Subject): Advice {
 }
 
 export function signInFailed(subject: Subject): Advice {
-  const isOnKaggle = subject.platform === 'kaggle';
+  const [likeliest] = subject.platforms;
   return {
     summary: 'The sign-in itself failed, so no grant will help.',
     steps: [
-      isOnKaggle
+      likeliest === 'kaggle'
         ? "Colab's sign-in works only in Colab."
         : "In Google's consent window, tick every box, and allow pop-ups and third-party cookies.",
       ...signIn(subject, 'start a fresh runtime and run this first'),
@@ -75,6 +74,53 @@ export function kaggleNotLinked(): Partial<Advice> {
   return {
     summary: 'This Kaggle notebook has no Google account linked, or has Internet turned off.',
     steps: [kaggleSignIn('run this first')],
+  };
+}
+
+/** The fixes come in order of harm. The last one loses the TPU VM's disk. */
+export function insufficientScopes({ platforms }: Subject): Advice {
+  const forPod = note(
+    'In GKE, use Workload Identity. A pod then acts as its own account, and the scopes of its node no longer apply. Give the pod a `serviceAccountName`, list `gke:NAMESPACE/ACCOUNT` under `writers`, and run `tpu-bucket connect` to see the rest.',
+  );
+  const forMachine = [
+    command(
+      "Sign in as yourself on that machine. Scopes don't limit your own account, and `gcloud auth revoke` and `gcloud auth application-default revoke` undo this. Until then, anyone who can log in there as you or as root can use your account:",
+      'gcloud auth login --update-adc',
+    ),
+    'If your code asks for scopes itself, ask for https://www.googleapis.com/auth/cloud-platform.',
+    command(
+      'To fix a Compute Engine VM for good, run this from another machine. It stops the VM and keeps its persistent disks, but not a local SSD:',
+      'gcloud compute instances stop VM --zone=ZONE',
+      'gcloud compute instances set-service-account VM --zone=ZONE --service-account=ACCOUNT --scopes=cloud-platform',
+      'gcloud compute instances start VM --zone=ZONE',
+    ),
+    "A TPU VM's scopes can't be changed. As a last resort, create a new one with --scopes=https://www.googleapis.com/auth/cloud-platform. Deleting the old one erases its disk, and the zone may have no capacity for another, so copy your files and create the new one first.",
+  ];
+  const isPod = platforms.length === 1 && platforms[0] === 'pod';
+  return {
+    summary: "The VM's access scopes forbid this request, so no grant will help.",
+    steps: isPod ? [forPod] : [...forMachine.slice(0, 2), forPod, ...forMachine.slice(2)],
+    next: [
+      'gsutil keeps its old token in ~/.gsutil. Remove that folder if the error stays.',
+      'Scopes only set a limit. The account still needs a grant on the bucket.',
+    ],
+  };
+}
+
+export function noWorkloadIdentity(): Partial<Advice> {
+  return {
+    summary: "Workload Identity is off on the pod's node, so the pod can't get a Google token.",
+    steps: [
+      command(
+        'Turn it on for the cluster. This does not change the nodes that it already has:',
+        'gcloud container clusters update CLUSTER --location=LOCATION --workload-pool=PROJECT.svc.id.goog',
+      ),
+      command(
+        "Then run the pod on a new node pool, which has it on, or update the old pool. An update restarts the pool's nodes, and their pods stop acting as the node's service account:",
+        'gcloud container node-pools update POOL --cluster=CLUSTER --location=LOCATION --workload-metadata=GKE_METADATA',
+      ),
+    ],
+    next: ['The pod then needs a grant on the bucket, as `gke:NAMESPACE/ACCOUNT` in a config.'],
   };
 }
 

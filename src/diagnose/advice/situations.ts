@@ -1,5 +1,6 @@
 import type { Advice } from '../types.js';
-import { compileCache, mountDied, noCsiDriver, noSidecar } from './jobs.js';
+import { certificates, noStorageControl, stateBucket, unsignedClient } from './clients.js';
+import { compileCache, folderMount, mountDied, noCsiDriver, noSidecar } from './jobs.js';
 import {
   courseFolder,
   missingPermission,
@@ -7,7 +8,7 @@ import {
   projectPermission,
   sharedColabAccount,
 } from './permission.js';
-import { impersonation, kaggleNotLinked } from './sign-in.js';
+import { impersonation, kaggleNotLinked, noWorkloadIdentity } from './sign-in.js';
 import { adoptBucket, cell, command, literal, localCopy, type Subject } from './steps.js';
 
 const H5PY_IS_LOCAL = "h5py can't open gs:// paths, so no grant will help.";
@@ -21,6 +22,11 @@ export const SITUATIONS = {
   'course-folder': courseFolder,
   'project-permission': projectPermission,
   'private-folder': privateFolder,
+  'folder-mount': folderMount,
+  'unsigned-client': unsignedClient,
+  'state-bucket': stateBucket,
+  'no-storage-control': noStorageControl,
+  'no-workload-identity': noWorkloadIdentity,
   impersonation,
   'kaggle-not-linked': kaggleNotLinked,
   'no-sidecar': noSidecar,
@@ -41,7 +47,7 @@ export const SITUATIONS = {
     steps: [
       command(
         'Install it wherever the job runs, then restart the job or the runtime:',
-        'pip install gcsfs etils[epath]',
+        'pip install etils[epath-gcs]',
       ),
     ],
   }),
@@ -65,13 +71,7 @@ export const SITUATIONS = {
       ),
     ],
   }),
-  certificates: () => ({
-    summary: "The client couldn't verify Google's certificate, so no grant will help.",
-    steps: [
-      "Point it at this machine's certificates: set SSL_CERT_FILE and REQUESTS_CA_BUNDLE, and TENSORSTORE_CA_BUNDLE for tensorstore and Orbax, to the file that `python -m certifi` prints.",
-      "In a slim container, install ca-certificates. Behind a proxy that inspects TLS, add the proxy's own certificate to that file.",
-    ],
-  }),
+  certificates,
   'closed-location': () => ({
     summary: 'That location is closed to this project, so no grant will help.',
     steps: [

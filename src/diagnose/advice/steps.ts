@@ -5,15 +5,16 @@ import type { Platform } from '../context/platform.js';
 import type { Clues, Facts, Step } from '../types.js';
 
 /** What is known beside the error. */
-interface Setting {
+interface Circumstances {
   /** The key that a grant would go under. */
   readonly level: Level | null;
-  readonly platform: Platform | null;
+  /** Where the user may be, the likeliest first. */
+  readonly platforms: readonly Platform[];
   readonly course: Course | undefined;
 }
 
 /** The facts as advice spells them. Placeholders stand in for what the error doesn't name. */
-export interface Subject extends Facts, Clues, Setting {
+export interface Subject extends Facts, Clues, Circumstances {
   readonly address: string | undefined;
   /** For sentences; the URLs are for commands. */
   readonly bucketName: string;
@@ -21,7 +22,7 @@ export interface Subject extends Facts, Clues, Setting {
   readonly objectUrl: string;
 }
 
-export function subjectOf(facts: Facts & Clues, setting: Setting): Subject {
+export function subjectOf(facts: Facts & Clues, setting: Circumstances): Subject {
   const bucketUrl = `gs://${facts.bucket ?? 'BUCKET'}`;
   const objectUrl = `${bucketUrl}/${facts.object ?? 'PATH'}`;
   const bucketName = facts.bucket === null ? 'the bucket' : bucketUrl;

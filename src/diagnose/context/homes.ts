@@ -4,7 +4,7 @@ import type { Records, Span } from './records.js';
 const HOME =
   /students\/[^/:@[]{1,64}@(?![a-z0-9.-]{0,99}doesnothave)|(?:students|teams)\/[^/:]{1,80}\/work(?![\w-])|(?<=prefix=)teams\/[^&]/g;
 const IN_BUCKET = /(?:gs:\/\/|[:/]b\/)([a-z0-9._-]{3,222})\/(?:o\/)?$/;
-/** Takes in the command or the line of code that the error answers. */
+/** This reaches back to the command or the line of code that the error answers. */
 const LINES_ABOVE = 600;
 
 /**

@@ -1,10 +1,11 @@
-import { type BucketPath, readObject, readPlace } from '../names.js';
+import { type BucketPath, readObject, readPlace, UNREADABLE } from '../names.js';
 import type { FlatText } from '../text/flat.js';
+import { type Claim, copyAround, endRefused } from './copies.js';
 import { firstFrom, REACH, type Records, type Span } from './records.js';
 
 const BUCKET_LEAD = new RegExp(
   [
-    /(?<request>storage\/v1(?:beta\d)?\/b\/|(?<=[:"'])b\/|binstance\[|projects\/_\/buckets\/)/,
+    /(?<request>storage\/v1(?:beta\d)?\/b\/|(?<=[:"'])b\/|(?:copy|rewrite)to\/b\/|binstance\[|projects\/_\/buckets\/)/,
     /(?<download>storage\.(?:googleapis|cloud\.google)\.com(?::443)?\/(?!(?:upload\/|download\/|batch\/)?storage\/v1))/,
     /(?<host>https:\/\/(?=[a-z0-9._-]{3,63}\.storage\.googleapis))/,
     /(?<path>gc?s:\/\/?)/,
@@ -47,10 +48,14 @@ export class Mentions {
   }
 
   /** The bucket named by the error that holds this message, looking no further back than `floor`. */
-  placeOf(message: Span, floor: number): BucketPath | null {
-    const mention = this.mentionOf(message, floor);
-    const place = mention && readPlace(this.text, mention.end);
-    if (!mention || !place) return null;
+  placeOf(message: Span, floor: number, claim: Claim): BucketPath | null {
+    const found = this.mentionOf(message, floor);
+    if (found === undefined) return null;
+    const copy = copyAround(found, this.all, this.text);
+    const mention = copy ? endRefused(copy, claim, this.text) : found;
+    if (mention === undefined) return UNREADABLE;
+    const place = readPlace(this.text, mention.end);
+    if (place === null) return null;
     // A shell fills in a command's variables.
     const isVariable = /^[^/]*[${]/.test(this.text.wordAt(mention.end, 80));
     if (isVariable && this.isInCommand(mention)) return null;
@@ -59,7 +64,7 @@ export class Mentions {
 
   /** In the JSON API, an object follows `o/`, or is the name that an upload gives. */
   private objectOf(request: Mention, { object }: BucketPath): string | null {
-    if (object?.startsWith('o/')) return object.slice(2);
+    if (object?.startsWith('o/')) return object.slice(2).replace(/\/(?:copy|rewrite)To\/b\/.*/, '');
     const upload = UPLOAD_NAME.exec(this.text.after(request.end, 400));
     return upload && readObject(this.text, request.end + upload[0].length);
   }
@@ -129,10 +134,16 @@ export class Mentions {
     const distance = message.start - mention.end;
     if (distance > REACH) return false;
     const lead = this.text.before(mention.start, 90);
-    if (distance < 250 && this.isInCommand(mention))
-      return !COMMAND_ENDED.test(this.text.after(mention.end, distance));
+    // wget reports on its connection between the URL and the answer.
+    if (distance < (lead.endsWith('://') ? 600 : 250) && this.isInCommand(mention)) {
+      const { end } = copyAround(mention, this.all, this.text)?.destination ?? mention;
+      return !COMMAND_ENDED.test(this.text.letters.slice(end, message.start));
+    }
     const announced = ANNOUNCED.exec(this.text.after(mention.start - 'creating'.length, 250));
-    if (announced && distance < announced[0].length + 80) return true;
+    const isOwnError =
+      distance < (announced?.[0].length ?? 0) + 80 ||
+      /^(?:(?!gs:).)*\(gcloud\.storage\.buckets\./.test(this.text.after(mention.end, distance));
+    if (announced && isOwnError) return true;
     // TensorFlow ends an error with its path, so such a path belongs to the error before.
     const endsEarlierError =
       /when(?:reading|initiating|uploading)[a-z]{0,30}$/.test(lead) ||
@@ -149,7 +160,10 @@ export class Mentions {
   }
 
   private namesBucketOf(message: Span, mention: Mention): boolean {
-    return this.records.areOne(message, mention) && readPlace(this.text, mention.end) !== null;
+    const place = readPlace(this.text, mention.end);
+    // Prose often follows a label, but whatever follows gs:// was meant as a name.
+    const isName = place !== null && (place !== UNREADABLE || mention.kind !== 'label');
+    return isName && this.records.areOne(message, mention);
   }
 
   /** The words just before a point, within its own log record. */
@@ -172,7 +186,7 @@ function findMentions(text: FlatText): Mention[] {
     const endsName =
       kind === 'label' &&
       !text.hasGapBefore(start) &&
-      /(?:[$/{]|gs:\/\/[\w-]+)$/.test(text.before(start, 70));
+      (/[$/{]$/.test(text.before(start, 1)) || text.wordBefore(start, 300).includes('gs://'));
     if (text.startsWord(start) && !isProse && !endsName) mentions.push({ start, end, kind });
   }
   return mentions;

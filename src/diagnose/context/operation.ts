@@ -15,6 +15,13 @@ const UPLOAD_COMMAND =
   /(?:Copying file:\/\/|(?:gsutil|gcloud storage)(?: -\S+)* (?:cp|rsync|mv)(?: (?!["']?gs:)\S+){0,9} (?!["']?gs:|-)\S+ ["']?gs:\/\/)(?!.*(?:[Cc]ompleted|100%|Copying gs:|gsutil |gcloud storage ))/;
 const COMMAND_ERROR = /exception:4\d\d|gcloud\.storage\.(?:cp|rsync)\)/g;
 
+const ONLY_DIR = /only-dir|onlydir["']?:["'][a-z0-9]/g;
+
+/** Whether the text shows a gcsfuse mount of one folder. */
+export function mountsFolder(records: Records): boolean {
+  return records.has(ONLY_DIR, { start: 0, end: records.text.letters.length });
+}
+
 /** Whether the request that failed was part of a write, whichever permission it was refused. */
 export function isWrite(message: Span, records: Records): boolean {
   const record = records.recordOf(message);

@@ -39,6 +39,15 @@ export function isTentative(message: Span, records: Records): boolean {
   );
 }
 
+const ANNOUNCEMENT = /(?<!\/)(?:error|exception|fail|fatal|notfound:)|^[ef]\d{4}/;
+
+/** Whether a message, or what leads up to it, says that something failed. */
+export function isAnnounced(message: Span, records: Records): boolean {
+  const record = records.recordOf(message);
+  const { start } = opensRecord(message, record, records) ? record : records.lineOf(message);
+  return ANNOUNCEMENT.test(records.text.letters.slice(start, message.end));
+}
+
 /** Whether a record's first line leads up to a message, and is not a healthy line above it. */
 function opensRecord(message: Span, { start }: Span, records: Records): boolean {
   const { end } = records.lineOf({ start, end: start + 1 });

@@ -1,3 +1,5 @@
+import type { Client } from './client.js';
+
 /** Where the user's code runs, which decides how they sign in. */
 export type Platform = 'kaggle' | 'colab' | 'pod' | 'computer';
 
@@ -5,7 +7,7 @@ const ENDS_READ = 128 * 1024;
 /** Not inside a longer path or a URL. */
 const ROOT = String.raw`(?<![\w./:-])`;
 
-/** The first that fits counts: Kaggle's image is built on Colab's, and its users paste Colab's cells. */
+/** Kaggle comes first, because its image is built on Colab's and its users paste Colab's cells. */
 const TRACES: readonly (readonly [Platform, RegExp])[] = [
   [
     'kaggle',
@@ -20,12 +22,36 @@ const TRACES: readonly (readonly [Platform, RegExp])[] = [
       'm',
     ),
   ],
-  ['pod', /MountVolume\.|\bkubelet\b|gke-gcsfuse|svc\.id\.goog/],
+  [
+    'pod',
+    /MountVolume\.|\bkube(?:let|ctl)\b|gke-gcsfuse|svc\.id\.goog|CrashLoopBackOff|kubernetes\.io/,
+  ],
   ['computer', new RegExp(String.raw`${ROOT}(?:/Users/|/opt/homebrew/|[A-Z]:\\)|\.tf line \d`)],
 ];
 
-export function platformOf(text: string): Platform | null {
+const NOTEBOOKS: readonly Platform[] = ['kaggle', 'colab'];
+
+/**
+ * Returns the platforms that the user may be on, the likeliest first. `output` is the part of the
+ * text that a run printed.
+ */
+export function platformsOf(text: string, output: string, client: Client | null): Platform[] {
+  const traced = tracedIn(text);
+  if (traced.length === 0) {
+    if (client?.startsWith('terraform')) return ['computer'];
+    return client === 'gcsfuse' ? ['pod', 'computer'] : ['colab', 'kaggle', 'computer', 'pod'];
+  }
+  // A notebook keeps its code and metadata when it moves between Colab and Kaggle.
+  const isGuess = hasNotebook(traced) && !hasNotebook(tracedIn(output));
+  return isGuess ? [...new Set([...traced, ...NOTEBOOKS])] : traced;
+}
+
+export function hasNotebook(platforms: readonly Platform[]): boolean {
+  return platforms.some((platform) => NOTEBOOKS.includes(platform));
+}
+
+function tracedIn(text: string): Platform[] {
   const ends =
     text.length > 2 * ENDS_READ ? `${text.slice(0, ENDS_READ)}\n${text.slice(-ENDS_READ)}` : text;
-  return TRACES.find(([, trace]) => trace.test(ends))?.[0] ?? null;
+  return TRACES.filter(([, trace]) => trace.test(ends)).map(([platform]) => platform);
 }

@@ -76,6 +76,7 @@ export function isSpokenBy(speaker: Speaker, message: Span, records: Records): b
     records
       .find(pattern, within)
       .filter(({ start, end }) => !records.breakBetween(start + 1, end - 1))
+      .filter(({ end }) => speaker !== 'named-storage' || !isBareGcs(end, records))
       .filter(
         (span) => (span.end > line.start && span.end <= line.end) || !records.isInSuccess(span),
       )
@@ -96,4 +97,8 @@ export function isSpokenBy(speaker: Speaker, message: Span, records: Records): b
   // Another service's error often quotes the gs:// path that it was given.
   const isOthersLine = records.has(OTHER_SERVICE, line);
   return isWithin(other, STORAGE) && (!isOthersLine || records.has(STORAGE.voice, record));
+}
+
+function isBareGcs(end: number, { text }: Records): boolean {
+  return text.before(end, 3) === 'gcs' && !/^(?:fs|fuse|bucket|error)/.test(text.after(end, 6));
 }

@@ -1,4 +1,5 @@
 import type { Problem } from '../../model/problem.js';
+import type { Step } from '../types.js';
 
 export const FINDINGS = {
   'colab-tpu-addr': {
@@ -17,7 +18,7 @@ export const FINDINGS = {
   },
   'no-sign-in': {
     message: 'A gs:// path is used, and no cell signs in. That is fine if the bucket is public.',
-    fix: 'If it is private, run this first in Colab: from google.colab import auth; auth.authenticate_user()',
+    fix: 'If it is private, add a sign-in as the first cell.',
   },
   'late-sign-in': {
     message: 'This signs in only after a gs:// path has been used.',
@@ -43,6 +44,8 @@ export interface NotebookFinding extends Problem<FindingId> {
   readonly line: number;
   /** That line's text. */
   readonly code: string;
+  /** What to copy into the notebook, if the fix has any code. */
+  readonly steps: readonly Step[];
 }
 
 export function placeInNotebook({ cell, line }: Pick<NotebookFinding, 'cell' | 'line'>): string {

@@ -1,14 +1,20 @@
 import { COLAB_MEMBER } from '../../model/access/principal.js';
-import { KAGGLE_SIGN_IN } from '../../model/sign-in.js';
-import type { Platform } from '../context/platform.js';
+import { signIn as signInSteps } from '../advice/sign-in.js';
+import { hasNotebook, type Platform } from '../context/platform.js';
 import { type FindingId, FINDINGS, type NotebookFinding, placeInNotebook } from './findings.js';
 import { reachable, type Reached, STOPS, VARIABLE } from './guards.js';
 import type { Cell } from './read.js';
-import { statementsOf } from './statements.js';
+import { type Statement, statementsOf } from './statements.js';
 
 const SIGN_IN =
   /authenticate_(?:user|service_account)\(|GOOGLE_APPLICATION_CREDENTIALS|gcloud auth (?:application-default )?(?:login|activate)|set_tensorflow_credential|set_gcloud_credentials|from_service_account/;
-const KAGGLE_FIX = `If it is private, turn on Internet, link your Google account under Add-ons > Google Cloud SDK, and run this first:\nimport os, tempfile\n${KAGGLE_SIGN_IN}`;
+/** Each finds today's TPU without the variable. */
+const FINDS_TPU = /["']local["']|xla_device\(|torch_xla\.device\(|\b(?:import|from) jax\b/;
+const READS_VARIABLE = new RegExp(
+  String.raw`(?:get|getenv)\(\s*["']${VARIABLE}|${VARIABLE}["']\s*(?:\](?!\s*=[^=])|(?:not\s+)?in\b)`,
+);
+const SKIPS_TPU =
+  'COLAB_TPU_ADDR is no longer set, so this finds no TPU, and the notebook carries on without one.';
 /** Each fails when the variable is unset. So does JAX's old setup_tpu, which reads it. */
 const LOOKUP = new RegExp(
   [
@@ -35,8 +41,12 @@ const LONGEST_QUOTE = 120;
 const COLAB_ADDRESS = COLAB_MEMBER.replace('serviceAccount:', '');
 
 /** Every line that can no longer work, or may need changing, in the order of the notebook. */
-export function reviewCode(cells: readonly Cell[], platform: Platform | null): NotebookFinding[] {
-  const statements = reachable(cells.flatMap(statementsOf));
+export function reviewCode(
+  cells: readonly Cell[],
+  platforms: readonly Platform[],
+): NotebookFinding[] {
+  const written = cells.flatMap(statementsOf);
+  const statements = reachable(written);
   const remote = new Paths(/gs:\/\//);
   const hdf5 = new Paths(HDF5_FILE);
   const signIn = statements.find(({ live }) => SIGN_IN.test(live));
@@ -49,7 +59,9 @@ export function reviewCode(cells: readonly Cell[], platform: Platform | null): N
       findings.push(findingAt(statement, id, words));
     if (statement === firstPath && signIn === undefined) {
       const finding = findingAt(statement, 'no-sign-in', 'gs://');
-      findings.push(platform === 'kaggle' ? { ...finding, fix: KAGGLE_FIX } : finding);
+      const notebooks = platforms.filter((platform) => hasNotebook([platform]));
+      const where = { platforms: notebooks.length > 0 ? notebooks : platforms };
+      findings.push({ ...finding, steps: signInSteps(where, 'run this first') });
     }
     if (statement === signIn && firstUse !== undefined) {
       const finding = findingAt(statement, 'late-sign-in', '');
@@ -60,7 +72,12 @@ export function reviewCode(cells: readonly Cell[], platform: Platform | null): N
     remote.learn(live);
     hdf5.learn(live);
   }
-  return findings;
+  const isSettled =
+    findings.some(({ id }) => id === 'colab-tpu-addr') ||
+    statements.some(({ live }) => FINDS_TPU.test(live));
+  const guard = isSettled ? undefined : written.find(({ code }) => READS_VARIABLE.test(code));
+  if (guard) findings.push({ ...findingAt(guard, 'colab-tpu-addr', VARIABLE), message: SKIPS_TPU });
+  return findings.sort((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || a.line - b.line);
 }
 
 /** Each problem, with the words that show it. */
@@ -81,11 +98,11 @@ function* problemsIn(
   if (save && (live.includes('h5py') || hdf5.areIn(live))) yield ['hdf5', save[0]];
 }
 
-function findingAt({ cell, line, code }: Reached, id: FindingId, words: string): NotebookFinding {
+function findingAt({ cell, line, code }: Statement, id: FindingId, words: string): NotebookFinding {
   const linesAbove = code.slice(0, Math.max(0, code.indexOf(words))).split('\n').length - 1;
   const text = (code.split('\n')[linesAbove] ?? '').replace(/[\p{Cc}\p{Cf}]/gu, ' ').trim();
   const quoted = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
-  return { id, cell, ...FINDINGS[id], line: line + linesAbove, code: quoted };
+  return { id, cell, ...FINDINGS[id], line: line + linesAbove, code: quoted, steps: [] };
 }
 
 /** Paths of one kind, followed through plain assignments such as `out = BUCKET + "/run"`. */

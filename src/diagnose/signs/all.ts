@@ -1,4 +1,5 @@
 import type { Cause } from '../advice/causes.js';
+import { CLIENT_SIGNS } from './clients.js';
 import { CREDENTIAL_SIGNS } from './credentials.js';
 import { JOB_SIGNS } from './jobs.js';
 import { PATH_SIGNS } from './paths.js';
@@ -6,10 +7,11 @@ import { REFUSAL_SIGNS } from './refusals.js';
 import { SETTING_SIGNS } from './settings.js';
 import type { Sign } from './sign.js';
 
-export const SIGNS: Record<Cause, readonly Sign[]> = {
+export const SIGNS: Record<Exclude<Cause, 'unrelated'>, readonly Sign[]> = {
   ...CREDENTIAL_SIGNS,
   ...PATH_SIGNS,
   ...SETTING_SIGNS,
   ...REFUSAL_SIGNS,
   ...JOB_SIGNS,
+  ...CLIENT_SIGNS,
 };

@@ -80,6 +80,10 @@ export const CREDENTIAL_SIGNS = {
   ],
   'workload-identity': [
     sign(
+      { strength: 'decisive', situation: 'no-workload-identity' },
+      /workloadidentity(?:federation)?isnotenabled/,
+    ),
+    sign(
       { strength: 'decisive', needs: 'no-other-service' },
       `unabletogenerate(?:access)?token;iamreturned${TOKEN_REFUSAL}`,
       /annotatedserviceaccountmustbeinformat|gkemetadataserverencounteredanerror/,

@@ -43,8 +43,8 @@ export const JOB_SIGNS = {
   ],
   'incomplete-checkpoint': [
     sign(
-      { place: 'follows' },
-      /foundincompletecheckpointat(?:gs:\/\/)?|checkpoint(?:at)?gs:\/\/(?=[^:]{3,300}?is(?:incomplete|notfinalized))/,
+      { place: 'follows', isProse: true },
+      /foundincompletecheckpointat(?:gs:\/\/)?|checkpoint(?:at)?gs:\/\/(?=(?<path>[^:]{3,300}?)is(?:incomplete|notfinalized))/,
     ),
     sign(
       { strength: 'implied' },
@@ -56,6 +56,7 @@ export const JOB_SIGNS = {
     sign(
       {},
       /timedoutwaitingfor[a-z_]{0,30}directorycreation:(?!gs:)/,
+      /unabletosetupclusterstorage.{0,300}?storage_filesystem='local'/,
       // Another host has already renamed or removed what this one is writing to.
       /error(?:opening|writing|reading).{0,200}?localfile"[^"]{1,400}-tmp[^"/]{0,20}\/ocdbt\.process_[1-9]/,
     ),
@@ -74,19 +75,19 @@ export const JOB_SIGNS = {
   ],
   'cannot-connect': [
     sign(
-      { strength: 'implied', needs: 'storage', situation: 'certificates' },
+      { strength: 'implied', needs: 'named-storage', situation: 'certificates' },
       /problemwiththesslcacert|errorsettingcertificate|certificate_?verify_?failed|sslcertverificationerror/,
       /unabletogetlocalissuer|self-?signedcertificate|certificatesignedbyunknownauthority/,
       /sslpeercertificate|pkixpathbuildingfailed|curlerror\[(?:60|77)\]/,
     ),
     sign(
-      { strength: 'implied', needs: 'storage' },
+      { strength: 'implied', needs: 'named-storage' },
       /(?:couldnot|couldn't|failedto|cannot|unableto)(?:resolve(?:host|proxy|')|connectto|establishanewconnection)/,
       /nameorservicenotknown|failureinnameresolution|nodenamenorservname|nosuchhost|getaddrinfo|unknownhostexception|unabletofindtheserverat|dnsresolutionfailed/,
       /proxyerror(?::|\(['"])|proxyconnecttcp|tunnelconnectionfailed|connecttunnelfailed|clienthttpproxyerror/,
     ),
     sign(
-      { strength: 'status', needs: 'storage' },
+      { strength: 'status', needs: 'named-storage' },
       /connection(?:refused|reset|aborted|timedout|timeout)|(?:connect|read|operation|handshake|i\/o)time(?:d)?out|econn(?:reset|refused)/,
       /networkisunreachable|noroutetohost|serverdisconnected|ssl(?:eof)?error|curlerror\[|libcurlcode[1-9]\d?|hasbeenstuckat\d/,
     ),

@@ -101,7 +101,7 @@ export const PATH_SIGNS = {
       /bucket(?:doesnot|doesn't)exist|nosuchbucket|bucketnotfound|unknownbucket(?!["']?gs:)/,
     ),
     sign(
-      { needs: 'storage', wholeWords: true, place: NAMED_BUCKET },
+      { needs: 'storage', wholeWords: true, isProse: true, place: NAMED_BUCKET },
       `bucket["']?(?:gs://)?[a-z0-9._-]{3,63}["']?${MISSING}`,
     ),
     sign({ needs: 'storage', place: /gs:\/\//g }, /gs:\/\/[^:/]{3,63}\/?notfound:404/),
@@ -119,10 +119,10 @@ export const PATH_SIGNS = {
       /(?:nourlsmatched|urlsmatchednoobjects(?:orfiles)?):-?gs:\/\/|oneormoreurlsmatchednoobjects/,
     ),
     sign(
-      { strength: 'status', place: 'follows' },
+      { strength: 'status', place: 'follows', isProse: true },
       /notfound(?:error|exception)?:(?:["']?gs:\/\/|(?=b\/[a-z0-9$<{]))/,
       /(?:thespecifiedpath|failedtofindanymatchingfilesfor|couldnotfinddirectory|nofilesmatchedpattern:b?'?)gs:\/\//,
-      `(?:object|file|path|directory|base_path:|(?:checkpoint|metadata)at)["']?gs://(?=[^:]{3,300}?(?:${MISSING}|isexpectedtocontain))`,
+      `(?:object|file|path|directory|base_path:|(?:checkpoint|metadata)at)["']?gs://(?=(?<path>[^:]{3,300}?)(?:(?:is)?${MISSING}|isexpectedtocontain))`,
       // Orbax's, which name what they looked for.
       /(?:nostructurecouldbeidentifiedforthecheckpointat|\)doesnotexistat|forrestoredoesnotexistat|subdirectorynotfoundatpath:|snapshotdoesnotexist:)gs:\/\//,
       `(?:${ABSENCE})(?:(?:${PLACE_WORD}){1,8}:?|:)${QUOTE}gs://`,

@@ -60,13 +60,6 @@ export const REFUSAL_SIGNS = {
     sign({ needs: 'storage' }, `(?<!storage|json)apihasnotbeenusedinproject${ENABLE_LINK}`),
     sign({ strength: 'implied', needs: 'storage' }, /accessnotconfigured|service_disabled/),
   ],
-  unrelated: [
-    // These come with a 403, but no grant helps and no cause here fits.
-    sign(
-      { needs: 'storage' },
-      /signaturedoesnotmatch|requesttimetooskewed|iam\.serviceaccounts\.(?:signblob|actas)/,
-    ),
-  ],
   'missing-permission': [
     sign(
       { strength: 'decisive', needs: 'no-other-service', situation: 'impersonation' },

@@ -3,6 +3,8 @@ import type { Situation } from '../advice/situations.js';
 
 /** Of the signs in one error, the strongest counts. From the weakest: */
 export const STRENGTHS = [
+  /** Says only that a storage client failed. */
+  'failure',
   /** Also printed by runs that succeed. */
   'warning',
   /** Says only which step failed. */
@@ -17,8 +19,11 @@ export const STRENGTHS = [
   'decisive',
 ] as const;
 
-/** Who must be speaking, for wordings that other programs use too. */
-export type Speaker = 'storage' | 'google' | 'no-other-service';
+/**
+ * Who must be speaking, for wordings that other programs use too. For `named-storage`, the bare
+ * word "GCS" is not enough, because Ray calls its own control service that.
+ */
+export type Speaker = 'storage' | 'named-storage' | 'google' | 'no-other-service';
 
 /**
  * A wording that points to a cause. Patterns run on `FlatText.letters`, so they are in lower case
@@ -31,6 +36,8 @@ export interface Sign {
   readonly needs?: Speaker;
   /** It must not be part of a longer word or path, which a pattern alone can't tell. */
   readonly wholeWords?: true;
+  /** Healthy programs print these words too. A group named `path` must hold one path. */
+  readonly isProse?: true;
   /** Where the message itself names the bucket: straight after the match, or after this lead. */
   readonly place?: 'follows' | RegExp;
   readonly situation?: Situation;

@@ -38,7 +38,8 @@ const ESCAPE = new RegExp(
 );
 // A link that still holds an escaped line break waits, so that its lines can be measured first.
 const LINK = /\[([^[\]\n\\]{0,254})\]\((?:mailto|https?):[^()[\]\s\\]{0,500}\)/g;
-const TAG = /<\/?(?:a|b|i|em|strong|span|code|font|wbr)(?: [^<>]{0,300})?>/g;
+const TAGS = /(?:<\/?(?:a|b|i|em|strong|span|code|font)(?: [^<>]{0,300})?>){1,20}/g;
+const WORD_BREAK_TAG = /<wbr ?\/?>/g;
 const LINE_TAG = /<br ?\/?>/g;
 const FORM_ENCODED = /[a-z]\+[a-z]{2,12}\+[a-z]{2,12}\+[a-z]|%(?:3A|2C)\+/i;
 
@@ -64,14 +65,41 @@ export function stripColours(text: string): string {
 /** Undoes one layer of JSON, Python, HTML, URL and Markdown escaping. */
 export function unescapeOnce(text: string): string {
   const spaced = FORM_ENCODED.test(text) ? text.replace(/\+(?![\w.-]{1,64}@)/g, ' ') : text;
+  // With no quote and no second escape, \n is likelier a stray backslash than a line break.
+  const mayBeString = /["']/.test(text) || text.indexOf('\\') !== text.lastIndexOf('\\');
   return spaced
-    .replace(LINK, '$1')
-    .replace(TAG, '')
+    .replace(WORD_BREAK_TAG, '')
+    .replace(LINK, (link, label: string, at: number, all: string) =>
+      endsInName(all, at) || startsInName(all, at + link.length) ? link : label,
+    )
+    .replace(TAGS, (tags, at: number, all: string) =>
+      endsInName(all, at) && startsInName(all, at + tags.length) ? tags : '',
+    )
     .replace(LINE_TAG, '\n')
-    .replace(ESCAPE, (escape) => {
+    .replace(ESCAPE, (escape, at: number, all: string) => {
+      if (escape === '\\n' ? !mayBeString : splitsWord(escape, all, at)) return escape;
       if (escape.length === 2) return KNOWN.get(escape) ?? escape.charAt(1);
-      return KNOWN.get(escape) ?? decode(escape.replace(ANY_MARK, '')) + marksIn(escape);
+      const plain = decode(escape.replace(ANY_MARK, ''));
+      // No program escapes a letter or a digit, so this was never an escape.
+      return /[a-z0-9]/i.test(plain) && !/^\\\W*[nrt]$/.test(escape)
+        ? escape
+        : plain + marksIn(escape);
     });
+}
+
+/** Whether \r or \t is a backslash inside a word, as in `acme\train`. */
+function splitsWord(escape: string, text: string, at: number): boolean {
+  const isInWord = /(?<!\\)\S$/.test(text.slice(Math.max(0, at - 2), at));
+  return /^\\[rt]$/.test(escape) && isInWord && /[a-z_.@-]/.test(text.charAt(at + 2));
+}
+
+// Markup in the middle of a name stays, because removing it would make another name.
+function endsInName(text: string, at: number): boolean {
+  return /(?<!\\)[\w.@-]$/.test(text.slice(Math.max(0, at - 2), at));
+}
+
+function startsInName(text: string, at: number): boolean {
+  return /^[._@-]*[a-z0-9]/i.test(text.slice(at, at + 4));
 }
 
 function marksIn(text: string): string {

@@ -142,6 +142,19 @@ export class FlatText {
     while (end < start + longest && (!this.hasGapBefore(end) || spansGap?.(end))) end++;
     return this.slice(start, end);
   }
+
+  /** The part of a word that comes before this point, in lower case. */
+  wordBefore(end: number, longest: number, spansGap?: (at: number) => boolean): string {
+    let start = end;
+    while (start > Math.max(0, end - longest) && (!this.hasGapBefore(start) || spansGap?.(start)))
+      start--;
+    return this.letters.slice(start, end);
+  }
+
+  /** Whether a stretch runs over a line break that wrapping can't be shown to have made. */
+  spansLines(start: number, end: number): boolean {
+    return this.gaps.subarray(start + 1, end).some((gap) => (gap & (BREAK | CUT)) === BREAK);
+  }
 }
 
 function unwrapLayers(raw: string): string {

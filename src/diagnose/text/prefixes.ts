@@ -6,7 +6,7 @@ const LAST_PART = new RegExp(`[${MARKS}](?=[^${MARKS}]*$)`);
 const MESSAGE_WORD =
   /Error|Exception|gs:\/|https?:|\w@[\w-]+\.|storage\.(?:objects|buckets)|"\w+":/;
 const UP_TO_LAST_LOG_FIELD =
-  /^.*(?:(?:[\]|>#)]|[\w\]]:|\s-|\d[:.,-]\d+Z?|\b(?:INFO|WARN|WARNING|ERROR|DEBUG|STDERR|STDOUT|std(?:err|out) [FP]))\s|\]:?$)/;
+  /^.*(?:(?:[\]|>#)]|&(?:gt|#62);|[\w\]]:|\s-|\d[:.,-]\d+Z?|\b(?:INFO|WARN|WARNING|ERROR|DEBUG|STDERR|STDOUT|std(?:err|out) [FP]))\s|\]:?$)/;
 const PYTHON_LOGGING = /^[A-Z]+:[\w.]+:/;
 
 /** How much of each line repeats the log prefix of the line above. Numbers in it may differ. */

@@ -41,5 +41,8 @@ export async function flatMapConcurrently<T, U>(
   work: (item: T) => Promise<readonly U[]>,
 ): Promise<U[]> {
   const limit = pLimit(CALLS_AT_ONCE);
-  return (await Promise.all(items.map((item) => limit(() => work(item))))).flat();
+  const calls = items.map((item) => limit(() => work(item)));
+  // No call may outlive a failure, after which the caller gives up its lock.
+  await Promise.allSettled(calls);
+  return (await Promise.all(calls)).flat();
 }

@@ -1,5 +1,9 @@
 import { type AuthClient, GoogleAuth, Impersonated, OAuth2Client } from 'google-auth-library';
+import { projectOfAccount } from '../../model/access/principal.js';
+import { shellWord } from '../../model/escapes.js';
+import { enableCommand } from '../../model/gcloud.js';
 import { OperationError } from '../../model/problem.js';
+import { endpointOf } from './endpoints.js';
 
 const SCOPES = ['https://www.googleapis.com/auth/cloud-platform'];
 /** The provider's variables for a key file or its JSON, in its order. */
@@ -36,12 +40,13 @@ export async function signIn({
     );
   }
   const deployer = impersonate ?? env.GOOGLE_IMPERSONATE_SERVICE_ACCOUNT;
-  if (deployer) caller = await impersonating(caller, deployer, 'user:YOUR-ADDRESS', env);
+  if (deployer) caller = await impersonating(caller, deployer, 'user:YOUR-ADDRESS', project, env);
   if (!actAs || actAs === deployer) return caller;
   return impersonating(
     caller,
     actAs,
     deployer ? `serviceAccount:${deployer}` : 'user:YOUR-ADDRESS',
+    project,
     env,
   );
 }
@@ -50,26 +55,25 @@ async function impersonating(
   caller: AuthClient,
   targetPrincipal: string,
   callerMember: string,
+  project: string,
   env: NodeJS.ProcessEnv,
 ): Promise<AuthClient> {
-  const endpoint = env.GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT?.replace(/\/v1\/?$/, '');
   const account = new Impersonated({
     sourceClient: caller,
     targetPrincipal,
     targetScopes: SCOPES,
-    endpoint,
+    endpoint: endpointOf('iamcredentials', env),
   });
   try {
     await account.getAccessToken();
   } catch (error) {
-    const grant = `gcloud iam service-accounts add-iam-policy-binding ${targetPrincipal} --role=roles/iam.serviceAccountTokenCreator --member=${callerMember}`;
+    const home = projectOfAccount(targetPrincipal) ?? project;
+    const grant = `gcloud iam service-accounts add-iam-policy-binding ${targetPrincipal} --project=${shellWord(home)} --role=roles/iam.serviceAccountTokenCreator --member=${callerMember}`;
     const { message } = error as Error;
     const isOff = /API has not been used|is disabled/.test(message);
     throw new OperationError(
       `You can't act as ${targetPrincipal}: ${message}`,
-      isOff
-        ? 'Run: gcloud services enable iamcredentials.googleapis.com'
-        : `Have its owner run: ${grant}`,
+      isOff ? `Run: ${enableCommand('iamcredentials', home)}` : `Have its owner run: ${grant}`,
     );
   }
   return account;

@@ -1,5 +1,7 @@
 import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Storage } from '@google-cloud/storage';
+import type { AuthClient } from 'google-auth-library';
 import {
   type Binding,
   bindingsOf,
@@ -14,6 +16,7 @@ import type { LiveBucket } from '../../model/bucket/settings.js';
 import { collect } from '../../model/collections.js';
 import { attempt, CloudError, unless } from './calls.js';
 import { type CredentialOptions, signIn } from './credentials.js';
+import { endpointOf } from './endpoints.js';
 
 export interface StoredObject {
   readonly name: string;
@@ -53,45 +56,47 @@ export function cacheId(bucket: string, { anywhereCacheId, zone }: LiveCache): s
   return `${bucket}/${anywhereCacheId ?? zone}`;
 }
 
-/** Plain `folders` are the directories of a bucket with a hierarchical namespace. */
-type FolderKind = 'managedFolders' | 'folders';
 type Query = Readonly<Record<string, string | number | boolean | undefined | readonly string[]>>;
 
 /** Policies with conditions are whole only in this version. */
 const POLICY_VERSION = 3;
 const MOST_POLICY_ATTEMPTS = 5;
 const STALL_SECONDS = 30;
-const IAM_API = 'https://iam.googleapis.com/v1/';
+/** In a recording of a new account, three reads in a row said that it was missing. */
+const ACCOUNT_READS = 8;
+const ACCOUNT_PAUSE_MS = 700;
+/** Google takes one change to a cache each second. */
+const CACHE_PAUSE_MS = 1100;
 
 /** Cloud Storage through Google's client, which has no calls of its own for managed folders. */
 export class CloudStorage {
+  private cacheTurn: Promise<unknown> = Promise.resolve();
+
   private constructor(
     private readonly client: Storage,
     /** The paths of the buckets whose requester pays. Calls on them name our project as the one to bill. */
     private readonly billed: Set<string>,
     private readonly iamApi: string,
+    readonly signedIn: AuthClient,
   ) {}
 
   static async connect(
     options: CredentialOptions & { readonly buckets?: readonly Bucket[] },
   ): Promise<CloudStorage> {
-    const env = options.env ?? process.env;
-    const endpoint = env.GOOGLE_STORAGE_CUSTOM_ENDPOINT || undefined;
-    // Provider 6 reads the first, and provider 7 the second.
-    const iamApi = env.GOOGLE_IAM_CUSTOM_ENDPOINT || env.GOOGLE_IAM_BETA_CUSTOM_ENDPOINT || IAM_API;
-    for (const url of [endpoint ?? '', iamApi]) keepLoopbackOffProxy(url);
+    const authClient = await signIn(options);
     const client = new Storage({
       // Without a project, the client would go looking for one.
       projectId: options.project,
-      authClient: await signIn(options),
-      apiEndpoint: endpoint?.replace(/\/storage\/v1\/?$/, ''),
+      authClient,
+      apiEndpoint: endpointOf('storage', options.env).replace(/\/storage$/, ''),
       useAuthWithCustomEndpoint: true,
     });
     const billed = (options.buckets ?? []).filter(({ storage }) => storage.requesterPays);
     return new CloudStorage(
       client,
       new Set(billed.map(({ name }) => pathOf({ bucket: name }))),
-      iamApi.replace(/(\/v1)?\/?$/, '/v1'),
+      `${endpointOf('iam', options.env)}/v1`,
+      authClient,
     );
   }
 
@@ -99,7 +104,7 @@ export class CloudStorage {
   static signedOut(): CloudStorage {
     const request = (_: unknown, done: (error: Error) => void): void =>
       done(Object.assign(new Error('You are not signed in.'), { code: 403 }));
-    return new CloudStorage({ request } as unknown as Storage, new Set(), '');
+    return new CloudStorage({ request } as unknown as Storage, new Set(), '', {} as AuthClient);
   }
 
   /** Undefined if there is no such bucket. */
@@ -135,20 +140,32 @@ export class CloudStorage {
     }));
   }
 
-  /** Google removes it about an hour later. */
-  async disableCache(bucket: string, { anywhereCacheId, zone }: LiveCache): Promise<void> {
-    const path = `${pathOf({ bucket })}/anywhereCaches/${encodeURIComponent(anywhereCacheId ?? zone)}`;
-    await unless(404, this.call('POST', `${path}/disable`));
+  /** Google removes a cache about an hour after it is disabled, unless it is resumed. */
+  async switchCache(bucket: string, id: string, verb: 'disable' | 'resume'): Promise<void> {
+    const path = `${pathOf({ bucket })}/anywhereCaches/${encodeURIComponent(id)}`;
+    const turn = this.cacheTurn;
+    this.cacheTurn = turn.then(() => sleep(CACHE_PAUSE_MS));
+    await turn;
+    await this.call('POST', `${path}/${verb}`);
   }
 
   /** Our one call to IAM. Undefined if there is no such service account. */
-  getAccount(email: string): Promise<LiveAccount | undefined> {
+  getAccount(email: string, project = projectOfAccount(email)): Promise<LiveAccount | undefined> {
     // With "-" for the project, a missing account would be a 403.
-    const path = `/projects/${projectOfAccount(email)}/serviceAccounts/${encodeURIComponent(email)}`;
+    const path = `/projects/${project}/serviceAccounts/${encodeURIComponent(email)}`;
     return unless(404, this.request('IAM', { method: 'GET', uri: `${this.iamApi}${path}` }, path));
   }
 
-  /** Those of these that the caller holds on the bucket. */
+  /** For an account that should be there. Reads of a new one flip between found and missing for a while. */
+  async findAccount(email: string): Promise<LiveAccount | undefined> {
+    for (let reads = 1; ; reads++) {
+      const account = await this.getAccount(email);
+      if (account !== undefined || reads === ACCOUNT_READS) return account;
+      await sleep(ACCOUNT_PAUSE_MS);
+    }
+  }
+
+  /** Returns the permissions from the list that the caller has on the bucket. */
   async heldPermissions(bucket: string, permissions: readonly string[]): Promise<string[]> {
     const path = `${pathOf({ bucket })}/iam/testPermissions`;
     return (
@@ -227,17 +244,25 @@ export class CloudStorage {
     return unless(404, this.call('GET', objectPath(bucket, name)));
   }
 
+  /** A listing leaves out the checksums of an object under a customer-managed key. */
+  async withChecksums(bucket: string, listed: StoredObject): Promise<StoredObject> {
+    const { name, generation, md5Hash, crc32c } = listed;
+    return (md5Hash ?? crc32c)
+      ? listed
+      : this.call('GET', objectPath(bucket, name), { generation });
+  }
+
   /** The content of an object that holds JSON. */
   readObject(bucket: string, name: string): Promise<unknown> {
     return unless(404, this.call('GET', objectPath(bucket, name), { alt: 'media' }));
   }
 
-  /** Writes JSON, only over the generation given: 0 for none. That makes it safe to retry. */
+  /** Writes JSON. With a generation of 0, Google refuses with a 412 if the object exists. */
   writeObject(
     bucket: string,
     name: string,
     json: object,
-    ifGenerationMatch: string,
+    ifGenerationMatch?: string,
   ): Promise<StoredObject> {
     return this.call(
       'POST',
@@ -255,9 +280,9 @@ export class CloudStorage {
     await unless(404, this.call('DELETE', objectPath(bucket, name), which));
   }
 
-  /** Each after the folders inside it, which is the order to delete them in. */
-  async folders(bucket: string, kind: FolderKind): Promise<string[]> {
-    const listing = collect(this.list<{ name: string }>(`${pathOf({ bucket })}/${kind}`));
+  /** The managed folders, each after those inside it, which is the order to delete them in. */
+  async folders(bucket: string): Promise<string[]> {
+    const listing = collect(this.list<{ name: string }>(`${pathOf({ bucket })}/managedFolders`));
     // A bucket without uniform access can have none, and refuses the question.
     const found = await attempt(listing, 404, 412);
     return (found instanceof CloudError ? [] : found)
@@ -266,10 +291,14 @@ export class CloudStorage {
       .reverse();
   }
 
+  /** Undefined if there is no such managed folder. */
+  getFolder(scope: Scope): Promise<{ createTime?: string } | undefined> {
+    return unless(404, this.call('GET', pathOf(scope)));
+  }
+
   /** A managed folder's objects stay. */
-  async deleteFolder(bucket: string, kind: FolderKind, name: string): Promise<void> {
-    const path = `${pathOf({ bucket })}/${kind}/${encodeURIComponent(name)}`;
-    await unless(404, this.call('DELETE', path, kind === 'folders' ? {} : { allowNonEmpty: true }));
+  async deleteFolder(bucket: string, folder: string): Promise<void> {
+    await unless(404, this.call('DELETE', pathOf({ bucket, folder }), { allowNonEmpty: true }));
   }
 
   storedPolicy(scope: Scope): Promise<StoredPolicy | undefined> {
@@ -359,15 +388,6 @@ export interface StoredPolicy {
 
 function objectPath(bucket: string, name: string): string {
   return `${pathOf({ bucket })}/o/${encodeURIComponent(name)}`;
-}
-
-/** The provider never sends loopback traffic to a proxy. Google's Node client does, unless told. */
-function keepLoopbackOffProxy(endpoint: string): void {
-  const host = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.exec(endpoint)?.[1];
-  if (host !== undefined)
-    process.env.NO_PROXY = [process.env.NO_PROXY || process.env.no_proxy, host]
-      .filter(Boolean)
-      .join(',');
 }
 
 function pathOf({ bucket, folder }: Scope): string {

@@ -4,6 +4,7 @@ import type { Course, Enrolment, RosterRow } from '../../model/course/course.js'
 import type { Checked, CourseInput } from '../../model/input.js';
 import type { Place } from '../../model/place.js';
 import { InputError, quote } from '../../model/problem.js';
+import { readAccounts } from '../roster/accounts.js';
 import { isColumnNumber } from '../roster/layout.js';
 import type { Roster, RosterOptions } from '../roster/reading.js';
 import { readRoster } from '../roster/roster.js';
@@ -18,7 +19,7 @@ export interface RosterFile extends Roster {
 export interface RosterReading extends Enrolment {
   /** The course's keys that say how to read a roster. */
   readonly options: RosterOptions;
-  /** Each roster, then the `teamRoster`. */
+  /** Each roster, then the `teamRoster`, then `accounts`. */
   readonly read: readonly RosterFile[];
 }
 
@@ -28,7 +29,7 @@ export function readEnrolment(
   folder: string,
   place: Place,
 ): RosterReading {
-  const { domain, rewriteDomains, teamRoster } = course;
+  const { domain, rewriteDomains, teamRoster, accounts } = course;
   const [column, teamColumn] = [course.column?.toString(), course.teamColumn?.toString()];
   const options = { domain, rewriteDomains, column, teamColumn };
   const names = place.at('roster').items<string>(course.roster);
@@ -36,12 +37,11 @@ export function readEnrolment(
     place.at('roster').report('"roster" is empty.', 'Name the class list, such as roster.csv.');
 
   const isOneOfMany = names.length > 1 || teamRoster !== undefined;
+  const pathOf = (name: string): string => (isAbsolute(name) ? name : join(folder, name.trim()));
   const readFile = (name: string, here: Place, own: RosterOptions): RosterFile[] =>
-    readReporting(isAbsolute(name) ? name : join(folder, name.trim()), here, {
-      ...options,
-      ...own,
-      isOneOfMany,
-    });
+    readReporting(pathOf(name), here, (file) =>
+      readRoster(file, { ...options, ...own, isOneOfMany }),
+    );
   const rosters = names.flatMap(([name, here]) =>
     readFile(name, here, teamRoster === undefined ? {} : { teamColumn: 'none' }),
   );
@@ -51,18 +51,31 @@ export function readEnrolment(
     teamRoster === undefined ? [] : readFile(teamRoster, place.at('teamRoster'), forTeams);
   const read = [...rosters, ...teamFiles];
   if (isOneOfMany && place.faults.length === 0) checkColumns(options, read, teamFiles, place);
+  const students = joinRosters(rosters, place);
+  const enrolled = new Set(students.map(({ email }) => email));
+  const forms =
+    accounts === undefined
+      ? []
+      : readReporting(pathOf(accounts), place.at('accounts'), (file) =>
+          readAccounts(file, { domain, rewriteDomains }, enrolled),
+        );
   return {
     files: rosters.map(({ file }) => file),
-    students: joinRosters(rosters, place),
+    students,
     teamRows: teamFiles.flatMap(rowsOf),
+    accounts: forms.flatMap((form) => form.accounts),
     options,
-    read,
+    read: [...read, ...forms],
   };
 }
 
-function readReporting(file: string, place: Place, options: RosterOptions): RosterFile[] {
+function readReporting<T extends Roster>(
+  file: string,
+  place: Place,
+  read: (file: string) => T,
+): (T & RosterFile)[] {
   try {
-    return [{ file, ...readRoster(file, options) }];
+    return [{ file, ...read(file) }];
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     for (const fault of error.faults) {

@@ -31,9 +31,12 @@ const BUCKET_FLAGS = [...REQUIRED_FLAGS, 'user', 'tpuServiceAccount', 'forceDest
 const FLAG_OF_KEY: Readonly<Record<string, string>> = {
   project: '--project',
   state: '--state',
+  timezone: '--timezone',
   name: '--bucket',
   bucket: '--bucket',
   location: '--location',
+  locations: '--location',
+  serviceAccounts: '--bucket',
   admins: '--user',
   staff: '--user',
   tpu: '--tpu-service-account',

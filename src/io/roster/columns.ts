@@ -4,7 +4,7 @@ import { type Gate, gatesOf } from './enrolment.js';
 import { MAX_CELLS, overLimit } from './format.js';
 import { cellOf, type Column, describeColumn, describeColumns, type Table } from './grid.js';
 import { isColumnNumber } from './layout.js';
-import { OPTION, type Reading } from './reading.js';
+import { OPTION, type RosterDraft } from './reading.js';
 import { findTeamColumn, looksLikeTeams } from './teams.js';
 import { fold, headerKind, type HeaderKind, namesIdentity, namesSomeoneElse } from './words.js';
 
@@ -20,7 +20,7 @@ export interface Shape extends Table {
 }
 
 /** Which column holds what. Undefined if the one named for addresses can't be found. */
-export function chooseColumns(table: Table, reading: Reading): Shape | undefined {
+export function chooseColumns(table: Table, reading: RosterDraft): Shape | undefined {
   const { column, teamColumn } = reading.options;
   const columns = columnsOf(table);
   const chosen = (name: string | undefined, option: string): Column | undefined => {

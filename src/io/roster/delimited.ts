@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Csv from 'csv-parse/sync';
 import type { Problem } from '../../model/problem.js';
-import { addressIn } from './address.js';
+import { addressIn, withSpacedBullets } from './address.js';
 import { HEADER_ROWS, MAX_CELLS, MAX_ROWS, overLimit } from './format.js';
 import type { Row } from './grid.js';
 import { countKnownHeaders } from './words.js';
@@ -12,13 +12,29 @@ const SNIFFED_CHARACTERS = 2000;
 const MAX_AT_SIGNS = 10 * MAX_ROWS;
 
 export const UNCLOSED_QUOTE: Problem = {
-  message: 'A quote opens here and takes in the rows below.',
+  message: 'A quote opens here and is not closed, so the rows below are read as one cell.',
   fix: 'Close the quote (") on its line, or delete it.',
 };
 
 export interface Line {
   readonly line: number;
   readonly text: string;
+}
+
+interface SplitText extends ReturnType<typeof parseDelimited> {
+  readonly text: string;
+  readonly lines: readonly Line[];
+  readonly delimiter: string;
+}
+
+/** Splits text by the delimiter that it declares, or seems to use. */
+export function splitText(whole: string): SplitText {
+  // Excel's first line that names the separator.
+  const [hint = '', declared] = /^"?sep=([,;\t|])"?[,;\t ]*(?=\n)/i.exec(whole) ?? [];
+  const text = withSpacedBullets(whole.slice(hint.length));
+  const lines = linesOf(text);
+  const delimiter = declared ?? sniffDelimiter(lines);
+  return { text, lines, delimiter, ...parseDelimited(text, delimiter) };
 }
 
 /** The lines that are not blank. */

@@ -1,6 +1,6 @@
 import { quote } from '../../model/problem.js';
 import { cellOf, type Column, describeColumn, type Row } from './grid.js';
-import { listLines, type Reading } from './reading.js';
+import { listLines, type RosterDraft } from './reading.js';
 import {
   anyOf,
   fold,
@@ -107,7 +107,11 @@ function hasStudentRole(cell: string): boolean {
   return isStudentRole(cell) || cell.split(/[\s,;/()]+/, 10).some(isStudentRole);
 }
 
-export function noteUnclear(gates: readonly Gate[], kept: readonly Row[], reading: Reading): void {
+export function noteUnclear(
+  gates: readonly Gate[],
+  kept: readonly Row[],
+  reading: RosterDraft,
+): void {
   for (const { column, isUnclear } of gates) {
     const unclear = kept.filter((row) => isUnclear?.(cellOf(row, column)));
     if (unclear.length === 0) continue;
@@ -117,11 +121,11 @@ export function noteUnclear(gates: readonly Gate[], kept: readonly Row[], readin
   }
 }
 
-/** Without a header, short codes may be statuses as well as grades or sections, so they only draw a note. */
+/** Without a header, short codes may be statuses as well as grades or sections, so they only get a note. */
 export function noteCodes(
   columns: readonly Column[],
   kept: readonly Row[],
-  reading: Reading,
+  reading: RosterDraft,
 ): void {
   for (const column of columns.filter(({ header }) => header === '')) {
     const { values } = column;

@@ -5,7 +5,7 @@ import { fileKind } from '../../model/file-kinds.js';
 import { badInput, type InputError } from '../../model/problem.js';
 import { count } from '../../model/words.js';
 import { decodeText, MIB } from '../files.js';
-import type { Reading } from './reading.js';
+import type { RosterDraft } from './reading.js';
 
 export const MAX_FILE_BYTES = 10 * MIB;
 export const MAX_UNPACKED_BYTES = 50 * MIB;
@@ -76,7 +76,7 @@ export function workbookAmong(members: readonly string[]): string {
 }
 
 /** The file's text with `\n` line ends. Refuses formats that are not a table or a list. */
-export function rosterText(bytes: Uint8Array, { notes }: Reading): string {
+export function rosterText(bytes: Uint8Array, { notes }: RosterDraft): string {
   const signature = String.fromCharCode(...bytes.subarray(0, 8));
   const binary = BY_SIGNATURE.find(([sign]) => signature.startsWith(sign));
   if (binary) throw unreadable(binary);

@@ -12,7 +12,7 @@ import {
 import type { Line } from './delimited.js';
 import { testAccountReason } from './enrolment.js';
 import { MAX_ROWS, overLimit } from './format.js';
-import { listLines, OPTION, type Reading } from './reading.js';
+import { listLines, OPTION, type RosterDraft } from './reading.js';
 import { headerKind, isGone, isStaffRole } from './words.js';
 
 type Found = { id: string } | { reason: string };
@@ -22,7 +22,7 @@ const OTHER_MAIL_HEADER = /^(?:from|sender|reply-to|subject|date|sent)\s?:/i;
 const LONGEST_RECIPIENT = 1000;
 
 /** Reads addresses and logins as people type them or paste them from mail. */
-export function readList(lines: readonly Line[], reading: Reading): RosterEntry[] {
+export function readList(lines: readonly Line[], reading: RosterDraft): RosterEntry[] {
   const entries: RosterEntry[] = [];
   const annotated: Line[] = [];
   const hasAddresses = lines.some(({ text }) => hasAt(text));

@@ -34,10 +34,12 @@ export interface Roster {
   teamColumn: string | null;
   /** Warnings for the person who supplied the roster. */
   notes: string[];
+  /** By line, a student's names and IDs under their headers, which a gradebook needs. */
+  identities: Map<number, Readonly<Record<string, string>>>;
 }
 
 /** A roster as it is being read. */
-export interface Reading extends Omit<Roster, 'students'> {
+export interface RosterDraft extends Omit<Roster, 'students'> {
   /** With domains and `none` in lower case. */
   readonly options: RosterOptions;
   /** Reading goes on past these, so that one run shows them all. Any other fault is thrown. */
@@ -45,7 +47,7 @@ export interface Reading extends Omit<Roster, 'students'> {
   readonly skip: (line: number, reason: string) => void;
 }
 
-export function startReading(given: RosterOptions): Reading {
+export function startReading(given: RosterOptions): RosterDraft {
   const faults: Problem[] = [];
   const domainOf = (text: string, option: keyof typeof OPTION): string => {
     const domain = text.trim().replace(/^@/, '').toLowerCase();
@@ -65,8 +67,17 @@ export function startReading(given: RosterOptions): Reading {
     ),
   };
   const skipped: Roster['skipped'] = [];
-  const skip: Reading['skip'] = (line, reason) => skipped.push({ line, reason });
-  return { options, faults, skipped, skip, column: null, teamColumn: null, notes: [] };
+  const skip: RosterDraft['skip'] = (line, reason) => skipped.push({ line, reason });
+  return {
+    options,
+    faults,
+    skipped,
+    skip,
+    column: null,
+    teamColumn: null,
+    notes: [],
+    identities: new Map(),
+  };
 }
 
 export function listSome(items: readonly string[]): string {

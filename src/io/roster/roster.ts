@@ -1,15 +1,14 @@
 import type { RosterEntry } from '../../model/course/course.js';
 import { InputError } from '../../model/problem.js';
 import { readLimited } from '../files.js';
-import { withSpacedBullets } from './address.js';
-import { linesOf, parseDelimited, sniffDelimiter, UNCLOSED_QUOTE } from './delimited.js';
+import { splitText, UNCLOSED_QUOTE } from './delimited.js';
 import { EXPORT_FIX, isZip, MAX_FILE_BYTES, overLimit, rosterText, SHRINK_FIX } from './format.js';
 import { findTable } from './layout.js';
 import { readList } from './list.js';
 import {
   byLine,
   listSome,
-  type Reading,
+  type RosterDraft,
   type Roster,
   type RosterOptions,
   startReading,
@@ -20,8 +19,11 @@ import { readRosterSheet } from './xlsx/workbook.js';
 
 /** Reads a class list. Throws an `InputError` with every fault found. */
 export function readRoster(file: string, options: RosterOptions = {}): Roster {
-  const limit = { maxBytes: MAX_FILE_BYTES, what: 'roster', ifTooLarge: SHRINK_FIX };
-  return parseRoster(readLimited(file, limit), file, options);
+  return parseRoster(rosterBytes(file), file, options);
+}
+
+export function rosterBytes(file: string): Uint8Array {
+  return readLimited(file, { maxBytes: MAX_FILE_BYTES, what: 'roster', ifTooLarge: SHRINK_FIX });
 }
 
 /** Like `readRoster`. The format is told from the bytes; `file` only labels messages. */
@@ -43,11 +45,12 @@ export function parseRoster(bytes: Uint8Array, file: string, given: RosterOption
     faults.push({ message: `The roster has no students.${why}`, fix: EXPORT_FIX });
   }
   if (faults.length > 0) throw new InputError(faults.sort(byLine).map((f) => ({ ...f, file })));
-  return { students, skipped, column: reading.column, teamColumn: reading.teamColumn, notes };
+  const { column, teamColumn, identities } = reading;
+  return { students, skipped, column, teamColumn, notes, identities };
 }
 
 /** Everyone to enrol, with repeats. An `email` may still be a bare login. */
-function readEntries(bytes: Uint8Array, reading: Reading): RosterEntry[] {
+function readEntries(bytes: Uint8Array, reading: RosterDraft): RosterEntry[] {
   if (bytes.length > MAX_FILE_BYTES) throw overLimit('file');
   if (!isZip(bytes)) return readText(rosterText(bytes, reading), reading);
   const rows = readRosterSheet(bytes, reading);
@@ -57,13 +60,8 @@ function readEntries(bytes: Uint8Array, reading: Reading): RosterEntry[] {
   return readList(lines, reading);
 }
 
-function readText(whole: string, reading: Reading): RosterEntry[] {
-  // Excel's first line that names the separator.
-  const [hint = '', declared] = /^"?sep=([,;\t|])"?[,;\t ]*(?=\n)/i.exec(whole) ?? [];
-  const text = withSpacedBullets(whole.slice(hint.length));
-  const lines = linesOf(text);
-  const delimiter = declared ?? sniffDelimiter(lines);
-  const { rows, unclosedAt } = parseDelimited(text, delimiter);
+function readText(whole: string, reading: RosterDraft): RosterEntry[] {
+  const { text, lines, delimiter, rows, unclosedAt } = splitText(whole);
   const table = findTable(rows, delimiter, reading.options);
   // Lists are read a line at a time, so a quote can't swallow any; but teams would be lost.
   if (unclosedAt !== undefined && (table !== undefined || !text.includes('<')))

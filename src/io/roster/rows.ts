@@ -38,14 +38,18 @@ export function breakIn(row: Row, shape: Shape): Problem | undefined {
   }
   if (hasAddress) return undefined;
 
-  const stray = row.cells.map(addressIn).find(Boolean);
-  if (stray !== undefined && !isChosen && row.cells.length !== width) {
+  const misplaced = row.cells.map(addressIn).find(Boolean);
+  if (misplaced !== undefined && !isChosen && row.cells.length !== width) {
     return {
-      message: `${stray} is not in ${describeColumn(address)}, where the other rows have theirs.`,
+      message: `${misplaced} is not in ${describeColumn(address)}, where the other rows have theirs.`,
       fix: 'Give this row the same columns as the others, or delete it.',
     };
   }
-  if (stray === undefined && row.cells.some(namesIdentity) && countKnownHeaders(row.cells) > 1) {
+  if (
+    misplaced === undefined &&
+    row.cells.some(namesIdentity) &&
+    countKnownHeaders(row.cells) > 1
+  ) {
     return {
       message: 'A second table starts here, with other columns.',
       fix: 'Join the tables under one header.',

@@ -3,20 +3,25 @@ import { isEmail } from '../../model/access/email.js';
 import { groupBy } from '../../model/collections.js';
 import type { RosterEntry } from '../../model/course/course.js';
 import { type Problem, quote, type Where } from '../../model/problem.js';
-import { byLine, lineOf, listLines, OPTION, type Reading } from './reading.js';
+import {
+  byLine,
+  lineOf,
+  listLines,
+  OPTION,
+  type RosterDraft,
+  type RosterOptions,
+} from './reading.js';
 import { IGNORE_TEAMS, namesakeFaults } from './teams.js';
 
 /** Completes logins, rewrites domains and keeps one row for each student. */
-export function enrol(entries: readonly RosterEntry[], reading: Reading): RosterEntry[] {
+export function enrol(entries: readonly RosterEntry[], reading: RosterDraft): RosterEntry[] {
   const { options, skip, faults } = reading;
   checkLogins(entries, reading);
-  const rewrites = new Map(Object.entries(options.rewriteDomains ?? {}));
-  const unused = new Set(rewrites.keys());
+  const unused = new Set(Object.keys(options.rewriteDomains ?? {}));
   const completed = withoutTextMarks(entries, reading).flatMap((entry) => {
-    const [login, domain = options.domain] = entry.email.split('@');
-    if (domain === undefined) return [];
-    unused.delete(domain);
-    const email = `${login}@${rewrites.get(domain) ?? domain}`;
+    const email = wholeAddress(entry.email, options);
+    if (email === undefined) return [];
+    unused.delete(entry.email.split('@')[1] ?? options.domain ?? '');
     if (isEmail(email)) return { ...entry, email };
     skip(entry.line, `${quote(email)} is not a valid address`);
     return [];
@@ -30,6 +35,14 @@ export function enrol(entries: readonly RosterEntry[], reading: Reading): Roster
   noteGmailTwins(enrolled, reading);
   noteMistypedDomains(enrolled, reading);
   return enrolled;
+}
+
+/** Returns undefined for a bare login that no domain completes. */
+export function wholeAddress(text: string, options: RosterOptions): string | undefined {
+  const [login, domain = options.domain] = text.split('@');
+  const [, rewritten = domain] =
+    Object.entries(options.rewriteDomains ?? {}).find(([old]) => old === domain) ?? [];
+  return rewritten && `${login}@${rewritten}`;
 }
 
 /** Of a student's rows, keeps the first, or the one that gives a team. */
@@ -59,7 +72,7 @@ export function oneRowEach<Row extends RosterEntry & Where>(
   return [...students.values()];
 }
 
-function checkLogins(entries: readonly RosterEntry[], reading: Reading): void {
+function checkLogins(entries: readonly RosterEntry[], reading: RosterDraft): void {
   const { domain } = reading.options;
   const logins = entries.filter(({ email }) => !email.includes('@'));
   const [first] = logins;
@@ -83,7 +96,7 @@ function checkLogins(entries: readonly RosterEntry[], reading: Reading): void {
 }
 
 /** A spreadsheet marks text with an apostrophe, but an address may start with one too. */
-function withoutTextMarks(entries: readonly RosterEntry[], reading: Reading): RosterEntry[] {
+function withoutTextMarks(entries: readonly RosterEntry[], reading: RosterDraft): RosterEntry[] {
   const marked = entries.filter(({ email }) => email.startsWith("'"));
   if (marked.length > 0) {
     reading.notes.push(
@@ -93,7 +106,7 @@ function withoutTextMarks(entries: readonly RosterEntry[], reading: Reading): Ro
   return entries.map((entry) => ({ ...entry, email: entry.email.replace(/^'+/, '') }));
 }
 
-function noteLeadingSigns(students: readonly RosterEntry[], reading: Reading): void {
+function noteLeadingSigns(students: readonly RosterEntry[], reading: RosterDraft): void {
   const signed = students.filter(({ email }) => /^[-+]/.test(email));
   if (signed.length === 0) return;
   reading.notes.push(
@@ -102,7 +115,7 @@ function noteLeadingSigns(students: readonly RosterEntry[], reading: Reading): v
 }
 
 /** Gmail ignores dots and +tags, but IAM may not, so both spellings stay. */
-function noteGmailTwins(students: readonly RosterEntry[], reading: Reading): void {
+function noteGmailTwins(students: readonly RosterEntry[], reading: RosterDraft): void {
   const mailboxes = new Map<string, RosterEntry>();
   for (const student of students) {
     if (!/@(?:gmail|googlemail)\.com$/.test(student.email)) continue;
@@ -117,7 +130,7 @@ function noteGmailTwins(students: readonly RosterEntry[], reading: Reading): voi
   }
 }
 
-function noteMistypedDomains(students: readonly RosterEntry[], reading: Reading): void {
+function noteMistypedDomains(students: readonly RosterEntry[], reading: RosterDraft): void {
   const domains = [...groupBy(students, ({ email }) => email.slice(email.indexOf('@') + 1))];
   const [commonest] = domains
     .filter(([, group]) => group.length > 2)

@@ -5,12 +5,19 @@ import { UNCLOSED_QUOTE } from './delimited.js';
 import { noteCodes, noteUnclear, testAccountReason } from './enrolment.js';
 import { MAX_COLUMNS, MAX_ROWS, overLimit } from './format.js';
 import { cellOf, type Column, filledCount, isComment, type Row, type Table } from './grid.js';
-import type { Reading } from './reading.js';
+import type { RosterDraft } from './reading.js';
 import { breakIn, identityCheck, swallowsRows } from './rows.js';
 import { settleTeams } from './teams.js';
-import { countKnownHeaders, fold, headerKind, isStaffRole, namesTeamId } from './words.js';
+import {
+  countKnownHeaders,
+  fold,
+  headerKind,
+  isStaffRole,
+  namesStudentId,
+  namesTeamId,
+} from './words.js';
 
-export function readTable(whole: Table, reading: Reading): RosterEntry[] {
+export function readTable(whole: Table, reading: RosterDraft): RosterEntry[] {
   if (whole.body.length > MAX_ROWS) throw overLimit('rows');
   if ([whole.header, ...whole.body].some((row) => (row?.cells.length ?? 0) > MAX_COLUMNS))
     throw overLimit('columns');
@@ -22,6 +29,9 @@ export function readTable(whole: Table, reading: Reading): RosterEntry[] {
 
   const names = columns.filter(({ kind }) => kind === 'name');
   const ids = team && columns.find((it) => namesTeamId(it.header) && it.values.length > 0);
+  const identifying = columns.filter(
+    ({ kind, header }) => kind === 'name' || kind === 'login' || namesStudentId(header),
+  );
   const whyNoIdentity = identityCheck(shape);
   const entries: RosterEntry[] = [];
   const kept: Row[] = [];
@@ -42,6 +52,10 @@ export function readTable(whole: Table, reading: Reading): RosterEntry[] {
       continue;
     }
     kept.push(row);
+    reading.identities.set(
+      row.line,
+      Object.fromEntries(identifying.map((column) => [column.header, cellOf(row, column)])),
+    );
     const email = text.toLowerCase();
     const id = ids && cellOf(row, ids);
     entries.push({
@@ -70,7 +84,7 @@ export function readTable(whole: Table, reading: Reading): RosterEntry[] {
 }
 
 /** Sets aside comments and repeats of the header, so that they don't sway the choice of columns. */
-function withoutAsides(table: Table, reading: Reading): Table {
+function withoutAsides(table: Table, reading: RosterDraft): Table {
   const { header, body } = table;
   // Brightspace starts its ids with #.
   const hashIsData =
@@ -91,7 +105,7 @@ function withoutAsides(table: Table, reading: Reading): Table {
 }
 
 /** Titles are not data, but an address above the header has to be accounted for. */
-function checkTop(shape: Shape, reading: Reading): void {
+function checkTop(shape: Shape, reading: RosterDraft): void {
   const { above, header, address } = shape;
   if (header === undefined) return;
   const isLabel = (cell: string): boolean => cell.endsWith(':') || isStaffRole(cell);

@@ -3,7 +3,7 @@ import type { RosterEntry } from '../../model/course/course.js';
 import { type Problem, quote, type Where } from '../../model/problem.js';
 import { hasAt } from './address.js';
 import { type Column, describeColumn, describeColumns, type Table } from './grid.js';
-import { lineOf, listLines, OPTION, type Reading } from './reading.js';
+import { lineOf, listLines, OPTION, type RosterDraft } from './reading.js';
 import { countKnownHeaders, isPlaceholder, mentionsTeams } from './words.js';
 
 export const IGNORE_TEAMS = `ignore teams by passing none as ${OPTION.teamColumn}`;
@@ -15,7 +15,7 @@ export function findTeamColumn(
   table: Table,
   address: Column,
   spare: readonly Column[],
-  reading: Reading,
+  reading: RosterDraft,
 ): Column | undefined {
   const filled = spare.filter(({ values }) => values.length > 0);
   const isLabelled = ({ kind }: Column): boolean => kind === 'team' || kind === 'groups';
@@ -83,7 +83,7 @@ export function looksLikeTeams(values: readonly string[]): boolean {
 export function settleTeams(
   entries: readonly RosterEntry[],
   column: Column,
-  reading: Reading,
+  reading: RosterDraft,
 ): RosterEntry[] {
   const tidied = entries.map((entry) => ({ ...entry, team: tidy(entry.team ?? '') }));
   const meansNone = (team: string): boolean => /^[-–—?.]+$/.test(team) || isPlaceholder(team);

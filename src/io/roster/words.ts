@@ -46,6 +46,9 @@ const TEAM =
 
 export const namesTeamId = anyOf('canvas_group_id, group id, team id, group code');
 
+export const namesStudentId = anyOf(`id, SID, student id, student number, user id, SIS User ID,
+  id number, OrgDefinedId, Matrikelnummer`);
+
 const isTeamInTranslation = anyOf(`équipe, equipo, equipa, squadra, Gruppe, groupe, grupo, gruppo,
   groep, grupp, grupa, ryhmä, skupina, группа, команда, チーム, 团队, 팀`);
 

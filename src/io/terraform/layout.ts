@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { resourceName } from '../../model/address.js';
 import { type Backend, localBackend, stateObjectOf } from '../../model/backend.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import type { Deployment } from '../../model/deployment.js';
@@ -36,14 +37,29 @@ export interface TerraformJson {
 /** What only the state can tell `deploy`, kept as a Terraform output. */
 export const GUARDS_OUTPUT = 'tpu_bucket_guards';
 
-export interface Guards {
+export interface ProtectedBuckets {
   /** Buckets that must not be deleted by leaving the config, and why. */
   readonly kept?: Readonly<Record<string, 'import' | 'protect'>>;
   /** Addresses that code added to the stack or changed, which the config alone would undo. */
   readonly code?: readonly string[];
 }
 
-export function keptOf(buckets: readonly Bucket[]): Guards['kept'] {
+/**
+ * An app's own stack has no such output, and adding one would be a change in every plan. So each
+ * bucket that it keeps has an empty data source, which Terraform stores without planning a change.
+ * Its name is this prefix, the reason, and the name of the bucket's resource.
+ */
+export const KEPT_PREFIX = 'tpu_bucket_keeps';
+
+/** Returns the data sources that mark a bucket as kept: one, or none. */
+export function keptMarkers(bucket: Bucket, provider: unknown): NonNullable<TerraformJson['data']> {
+  const [reason] = Object.values(keptOf([bucket]) ?? {});
+  const name = `${KEPT_PREFIX}_${reason}_${resourceName(bucket.key)}`;
+  const body = { '//': 'Tells "tpu-bucket deploy" to keep a bucket.', provider };
+  return reason === undefined ? {} : { google_iam_policy: { [name]: body } };
+}
+
+export function keptOf(buckets: readonly Bucket[]): ProtectedBuckets['kept'] {
   const kept = buckets.filter(({ protect, manage }) => protect || manage === 'import');
   if (kept.length === 0) return undefined;
   return Object.fromEntries(

@@ -1,8 +1,7 @@
 import type { Policy, Scope } from '../../model/access/grants.js';
-import { isOurResource, TYPE } from '../../model/address.js';
-import { badInput } from '../../model/problem.js';
+import { TYPE } from '../../model/address.js';
 import type { Body } from './layout.js';
-import { grantedBy, scopeOf, type State, stateOf } from './state.js';
+import { grantedBy, hasUnknown, scopeOf } from './state.js';
 
 /** `forget` drops a resource from the state and leaves it in the cloud. */
 export type Action = 'none' | 'create' | 'update' | 'replace' | 'delete' | 'forget';
@@ -10,6 +9,8 @@ export type Action = 'none' | 'create' | 'update' | 'replace' | 'delete' | 'forg
 /** Its scope is the one that it has now, since that is where objects are at stake. */
 export interface ResourceChange extends Scope {
   readonly address: string;
+  /** Its address in the state, if a `moved` block changes that. */
+  readonly previousAddress?: string;
   readonly type: string;
   readonly action: Action;
   readonly isImport: boolean;
@@ -17,31 +18,18 @@ export interface ResourceChange extends Scope {
   readonly after?: Body;
   /** `after`, or `before` if the resource is going. */
   readonly values: Body;
-  /** What it grants before the plan, and after. */
-  readonly had: Policy;
-  readonly has: Policy;
+  readonly grantsBefore: Policy;
+  readonly grantsAfter: Policy;
   /** True where a value of `after` is known only once applied. */
   readonly unknown: Body;
   /** The arguments that force a replacement. */
   readonly replacedFor: readonly string[];
 }
 
-interface Module {
-  readonly resources?: readonly { address: string; mode: string; type: string; values?: Body }[];
-  readonly child_modules?: readonly Module[];
-}
-
-interface PlanFile {
-  readonly planned_values?: unknown;
-  readonly errored?: boolean;
-  readonly prior_state?: {
-    readonly values?: {
-      readonly root_module?: Module;
-      readonly outputs?: Record<string, { value: unknown }>;
-    };
-  };
+export interface PlanJson {
   readonly resource_changes?: readonly {
     readonly address: string;
+    readonly previous_address?: string;
     readonly mode: string;
     readonly type: string;
     readonly change: {
@@ -55,56 +43,22 @@ interface PlanFile {
   }[];
 }
 
-/** Reads `terraform show -json`. Resources that stay as they are come too. */
-export function parsePlan(json: string): ResourceChange[] {
-  return changesIn(JSON.parse(json) as PlanFile);
-}
-
-/** The same for a user's file, with the state that the plan starts from. */
-export function parseShownPlan(
-  text: string,
-  file: string,
-): { changes: ResourceChange[]; state: State } {
-  const refuse = (
-    message: string,
-    fix = 'Write it with: terraform plan -out=PLAN && terraform show -json PLAN',
-  ): Error => badInput(message, fix, { file });
-  let plan: PlanFile | null;
-  try {
-    plan = JSON.parse(text) as PlanFile | null;
-  } catch {
-    throw refuse(
-      text.startsWith('PK') ? "This is Terraform's binary plan." : 'This is not one JSON value.',
-    );
-  }
-  if (!plan?.planned_values && !plan?.resource_changes) throw refuse('This JSON is not a plan.');
-  if (plan.errored)
-    throw refuse('Terraform could not finish this plan.', 'Mend its error, and plan again.');
-  const inside = ({
-    resources = [],
-    child_modules: inner = [],
-  }: Module): NonNullable<Module['resources']> => [...resources, ...inner.flatMap(inside)];
-  const { root_module: root = {}, outputs } = plan.prior_state?.values ?? {};
-  const stored = inside(root)
-    .filter(({ mode }) => mode === 'managed')
-    .map(({ address, type, values = {} }) => ({ address, type, values }));
-  return { changes: changesIn(plan), state: stateOf(stored, outputs) };
-}
-
-function changesIn(plan: PlanFile): ResourceChange[] {
+/** Reads the output of `terraform show -json`. Resources that stay as they are come too. */
+export function changesIn(plan: PlanJson): ResourceChange[] {
   return (plan.resource_changes ?? [])
     .filter(({ mode }) => mode === 'managed')
-    .map(({ address, type, change }) => ({
+    .map(({ address, previous_address: previousAddress, type, change }) => ({
       ...scopeOf(type, change.before ?? change.after ?? {}),
       address,
+      previousAddress,
       type,
       action: actionOf(change.actions, change.before),
       isImport: change.importing !== undefined,
       before: change.before ?? undefined,
       after: change.after ?? undefined,
       values: change.after ?? change.before ?? {},
-      had: grantedBy(type, change.before),
-      has: grantedBy(type, change.after, change.after_unknown),
+      grantsBefore: grantedBy(type, change.before ?? null),
+      grantsAfter: grantedBy(type, change.after ?? null, change.after_unknown ?? {}),
       unknown: change.after_unknown ?? {},
       replacedFor: (change.replace_paths ?? []).map(([argument]) => String(argument)),
     }));
@@ -123,24 +77,28 @@ export function destroys({ action }: ResourceChange): boolean {
   return action === 'delete' || action === 'replace';
 }
 
+/** The provider leaves `with_state` unknown in every new rule, and we take that for any state. */
+export function hasUnknownRules({ unknown }: ResourceChange): boolean {
+  return hasUnknown(unknown.lifecycle_rule, 'with_state');
+}
+
 /** The changes to resources of one type, or those of them that do one of these things. */
-export function changesTo(
+export function changesTo<T extends ResourceChange>(
   type: string,
-  changes: readonly ResourceChange[],
+  changes: readonly T[],
   ...actions: readonly Action[]
-): ResourceChange[] {
+): T[] {
   const matches = (action: Action): boolean => actions.length === 0 || actions.includes(action);
   return changes.filter((change) => change.type === type && matches(change.action));
 }
 
-/** As `changesTo`, without an app's own resources of that type. */
-export function ourChangesTo(type: string, changes: readonly ResourceChange[]): ResourceChange[] {
-  return changesTo(type, changes).filter(isOurResource);
+/** The names of the buckets that the changes delete, if only to make them again. */
+export function bucketsToDelete(changes: readonly ResourceChange[]): Set<string> {
+  return new Set(changesTo(TYPE.bucket, changes, 'delete', 'replace').map(({ bucket }) => bucket));
 }
 
-export function bucketsThat(
-  changes: readonly ResourceChange[],
-  ...actions: readonly Action[]
-): string[] {
-  return changesTo(TYPE.bucket, changes, ...actions).map(({ bucket }) => bucket);
+/** The names of the buckets that the changes create, which start empty. */
+export function bucketsToCreate(changes: readonly ResourceChange[]): Set<string> {
+  const created = changesTo(TYPE.bucket, changes, 'create', 'replace');
+  return new Set(created.map(({ type, values }) => scopeOf(type, values).bucket));
 }

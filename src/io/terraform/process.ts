@@ -8,6 +8,8 @@ const INSTALL_COMMANDS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'winget install OpenTofu.Tofu',
 };
 
+export const INSTALL_TERRAFORM = `Run "${INSTALL_COMMANDS[process.platform] ?? 'sudo snap install --classic opentofu'}", or install Terraform from https://developer.hashicorp.com/terraform/install.`;
+
 /** The path of TERRAFORM_BINARY_NAME, else of `terraform`, else of `tofu`. */
 export function findBinary(): string {
   const chosen = process.env.TERRAFORM_BINARY_NAME;
@@ -15,12 +17,11 @@ export function findBinary(): string {
     .map((name) => which.sync(name, { nothrow: true }))
     .find(Boolean);
   if (found) return resolve(found);
-  const install = INSTALL_COMMANDS[process.platform] ?? 'sudo snap install --classic opentofu';
-  const fix = `Run "${install}", or install Terraform from https://developer.hashicorp.com/terraform/install.`;
-  if (!chosen) throw new OperationError('Neither terraform nor tofu is on the PATH.', fix);
+  if (!chosen)
+    throw new OperationError('Neither terraform nor tofu is on the PATH.', INSTALL_TERRAFORM);
   throw new OperationError(
     `TERRAFORM_BINARY_NAME is ${quote(chosen)}, and there is no such program.`,
-    `Unset it, or install the program. ${fix}`,
+    `Unset it, or install the program. ${INSTALL_TERRAFORM}`,
   );
 }
 
@@ -28,6 +29,19 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** One Ctrl-C can arrive twice, through npx. Terraform takes a second one as "quit without saving". */
 const ECHO_MS = 3000;
+
+/** Calls `stop` in place of exiting when the user asks to stop. Returns a function that ends this. */
+export function onStop(stop: (isRepeat: boolean) => void): () => void {
+  let stoppedAt: number | undefined;
+  const listener = (signal: NodeJS.Signals): void => {
+    if (stoppedAt !== undefined && (signal !== 'SIGINT' || Date.now() - stoppedAt < ECHO_MS))
+      return;
+    stop(stoppedAt !== undefined);
+    stoppedAt = Date.now();
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, listener);
+  return () => STOP_SIGNALS.forEach((signal) => process.off(signal, listener));
+}
 
 /** Runs Terraform to its end. Asked to stop, it passes that on once and waits for the state to be saved. */
 export async function runToEnd(
@@ -47,24 +61,21 @@ export async function runToEnd(
     buffer: { stdout: false },
     reject: false,
   });
-  let interruptedAt: number | undefined;
-  const interrupt = (signal: NodeJS.Signals): void => {
-    if (interruptedAt === undefined)
-      tell('\nStopping. Terraform is saving its state: please wait.');
-    else if (signal !== 'SIGINT' || Date.now() - interruptedAt < ECHO_MS) return;
-    interruptedAt = Date.now();
+  let isInterrupted = false;
+  const stopListening = onStop((isRepeat) => {
+    if (!isRepeat) tell('\nStopping. Terraform is saving its state: please wait.');
+    isInterrupted = true;
     if (detached) child.kill('SIGINT');
-  };
-  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
+  });
   try {
     for await (const line of child) onLine(line);
     const { exitCode: code, stderr } = await child;
-    if (interruptedAt === undefined) return { code, stderr };
+    if (!isInterrupted) return { code, stderr };
     throw new OperationError(
       `Interrupted during Terraform's ${args[0]}.`,
       'Run the same command again to finish.',
     );
   } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
+    stopListening();
   }
 }

@@ -4,7 +4,7 @@ import { BUCKET_POLICY, isOurResource, TYPE } from '../../model/address.js';
 import { unique } from '../../model/collections.js';
 import { OperationError } from '../../model/problem.js';
 import { terraformText } from '../../model/tokens.js';
-import { type Body, type Guards, GUARDS_OUTPUT } from './layout.js';
+import { type Body, type ProtectedBuckets, GUARDS_OUTPUT, KEPT_PREFIX } from './layout.js';
 
 export interface StateResource {
   readonly address: string;
@@ -21,7 +21,7 @@ export interface State {
   /** Data sources left out. */
   readonly resources: readonly StateResource[];
   readonly buckets: readonly string[];
-  readonly guards: Guards;
+  readonly guards: ProtectedBuckets;
 }
 
 interface StateFile {
@@ -60,15 +60,14 @@ export function parseState(text: string, where: string): State {
       'Restore it from its .backup file or an earlier version.',
     );
   }
-  const stored = (file.resources ?? [])
-    .filter(({ mode }) => mode === 'managed')
-    .flatMap((resource) =>
-      (resource.instances ?? []).map((instance) => ({
-        address: addressOf(resource, instance),
-        type: resource.type,
-        values: instance.attributes ?? {},
-      })),
-    );
+  const stored = (file.resources ?? []).flatMap((resource) =>
+    (resource.instances ?? []).map((instance) => ({
+      address: addressOf(resource, instance),
+      mode: resource.mode,
+      type: resource.type,
+      values: instance.attributes,
+    })),
+  );
   return {
     ...stateOf(stored, file.outputs),
     text,
@@ -77,16 +76,34 @@ export function parseState(text: string, where: string): State {
   };
 }
 
-export function stateOf(
-  stored: readonly Omit<StateResource, 'grants'>[],
-  outputs: StateFile['outputs'],
-): State {
-  const resources = stored.map((one) => ({ ...one, grants: grantedBy(one.type, one.values) }));
-  const guards = (outputs?.[GUARDS_OUTPUT]?.value ?? {}) as Guards;
-  const buckets = resources
-    .filter(({ type }) => type === TYPE.bucket)
-    .map(({ values }) => String(values.name));
-  return { text: '', serial: 0, resources, buckets, guards };
+const MARKER_ADDRESS = new RegExp(`\\.${KEPT_PREFIX}_(protect|import)_(.+)`);
+
+/** A resource or a data source, as a state file or a plan lists it. */
+export interface ListedResource {
+  readonly address: string;
+  readonly mode: string;
+  readonly type: string;
+  readonly values?: Body | null;
+}
+
+export function stateOf(listed: readonly ListedResource[], outputs: StateFile['outputs']): State {
+  const resources = listed
+    .filter(({ mode }) => mode === 'managed')
+    .map(({ address, type, values }) => ({ address, type, values: values ?? {} }))
+    .map((resource) => ({ ...resource, grants: grantedBy(resource.type, resource.values) }));
+  const buckets = new Map(
+    resources
+      .filter(({ type }) => type === TYPE.bucket)
+      .map(({ address, values }) => [address, String(values.name)]),
+  );
+  const marked = listed.flatMap(({ address }) => {
+    const [, reason, name] = MARKER_ADDRESS.exec(address) ?? [];
+    const bucket = buckets.get(`${TYPE.bucket}.${name}`);
+    return bucket === undefined ? [] : [[bucket, reason]];
+  });
+  const stored = (outputs?.[GUARDS_OUTPUT]?.value ?? {}) as ProtectedBuckets;
+  const guards = { ...stored, kept: { ...stored.kept, ...Object.fromEntries(marked) } };
+  return { text: '', serial: 0, resources, buckets: [...buckets.values()], guards };
 }
 
 function edited(
@@ -145,13 +162,10 @@ export const MEMBER_TYPES: readonly string[] = [TYPE.bucketMember, TYPE.folderMe
 export const BINDING_TYPES: readonly string[] = [TYPE.bucketBinding, TYPE.folderBinding];
 
 const POLICY_TYPES: readonly string[] = [BUCKET_POLICY, TYPE.folderPolicy];
+export const IAM_TYPES = [...MEMBER_TYPES, ...BINDING_TYPES, ...POLICY_TYPES];
 
 /** Stands for a value that a plan doesn't have yet. */
 export const UNKNOWN = '(known after apply)';
-
-export function isIamType(type: string): boolean {
-  return [...MEMBER_TYPES, ...BINDING_TYPES, ...POLICY_TYPES].includes(type);
-}
 
 /** The bucket, and folder, that a resource of ours is or belongs to. The provider stores "b/NAME". */
 export function scopeOf(type: string, values: Body): Scope {
@@ -169,7 +183,7 @@ export function scopeOf(type: string, values: Body): Scope {
 
 /** Nothing, unless it is an IAM resource of a bucket or folder. */
 export function grantedBy(type: string, values: Body | null, unknown: Body = {}): Policy {
-  if (values === null || !isIamType(type)) return [];
+  if (values === null || !IAM_TYPES.includes(type)) return [];
   const scope = scopeOf(type, values);
   if (unknown.policy_data === true) return policyOf(scope, [{ role: UNKNOWN, members: [UNKNOWN] }]);
   if (POLICY_TYPES.includes(type)) {
@@ -177,11 +191,22 @@ export function grantedBy(type: string, values: Body | null, unknown: Body = {})
     return policyOf(scope, bindings);
   }
   const [condition] = (values.condition ?? []) as Condition[];
-  const hasUnknown = [unknown.member, unknown.members].flat().includes(true);
-  const members = [values.member, values.members, hasUnknown && UNKNOWN]
+  const members = [
+    values.member,
+    values.members,
+    hasUnknown([unknown.member, unknown.members]) && UNKNOWN,
+  ]
     .flat()
     .filter((member) => typeof member === 'string');
   return policyOf(scope, [{ role: String(values.role ?? UNKNOWN), members, condition }]);
+}
+
+/** Returns whether any part of a value is known only once applied. `mask` is from `after_unknown`. */
+export function hasUnknown(mask: unknown, ignoredKey?: string): boolean {
+  if (typeof mask !== 'object') return mask === true;
+  return Object.entries(mask ?? {}).some(
+    ([key, inner]) => key !== ignoredKey && hasUnknown(inner, ignoredKey),
+  );
 }
 
 /** The first of the blocks of that name, which a plan or a state holds as a list. */

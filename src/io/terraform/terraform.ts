@@ -1,13 +1,12 @@
-import { realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
-
+import { randomUUID } from 'node:crypto';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { Backend } from '../../model/backend.js';
 import { shellWord } from '../../model/escapes.js';
 import { OperationError } from '../../model/problem.js';
-import { textOrEmpty } from '../files.js';
-import { parsePlan, type ResourceChange } from './plan.js';
+import { changesIn, type PlanJson, type ResourceChange } from './plan.js';
 import { runToEnd } from './process.js';
-import { Setup } from './setup.js';
+import { Initializer } from './setup.js';
 import { parseState, type State } from './state.js';
 import { variablesFor } from './variables.js';
 
@@ -41,86 +40,88 @@ interface Outcome {
   readonly stdout: string;
 }
 
-const PLAN_FILE = 'plan.tfplan';
+export interface TerraformOptions {
+  readonly binary: string;
+  readonly folder: string;
+  readonly backend: Backend;
+  readonly parallelism: number;
+  /** False if the caller holds Terraform's lock on the state, or must write nothing. */
+  readonly takesLock: boolean;
+  tell(text: string): void;
+}
+
+export interface SavedPlan {
+  readonly file: string;
+  /** Undefined if the plan would change nothing, outputs included. */
+  readonly changes?: readonly ResourceChange[];
+}
+
 const NEXT_STATE_FILE = 'next-state.json';
 const UNATTENDED = ['-input=false', '-no-color'];
 /** Long enough for a short run of someone else's to end. */
-const LOCK_WAIT = '-lock-timeout=20s';
+export const LOCK_WAIT_SECONDS = 20;
 
 /** The real Terraform or OpenTofu binary, in one folder on one backend. */
 export class Terraform {
-  private readonly setup: Setup;
+  private readonly setup: Initializer;
+  private readonly locking: string;
 
-  constructor(
-    private readonly binary: string,
-    private readonly folder: string,
-    private readonly backend: Backend,
-    private readonly tell: (text: string) => void,
-  ) {
-    this.setup = new Setup(binary, folder);
+  constructor(readonly options: TerraformOptions) {
+    this.setup = new Initializer(options.binary, options.folder);
+    this.locking = options.takesLock ? `-lock-timeout=${LOCK_WAIT_SECONDS}s` : '-lock=false';
   }
 
-  /** Runs `init`, if it is due, while `work` goes on. That must leave Terraform's files alone. */
-  async setUpDuring<T>(work: () => Promise<T>): Promise<T> {
-    const both = [this.setup.isCurrent() || this.init(), work()] as const;
-    // Neither may outlive the other's failure.
-    await Promise.allSettled(both);
-    return (await Promise.all(both))[1];
-  }
-
-  async readState(): Promise<State> {
-    if (this.backend.type !== 'local')
-      return parseState((await this.run(['state', 'pull'])).stdout, 'The remote state');
-    const file = resolve(realpathSync(this.folder), String(this.backend.settings.path));
-    return parseState(textOrEmpty(file), file);
+  async pullState(): Promise<State> {
+    return parseState((await this.run(['state', 'pull'])).stdout, 'The remote state');
   }
 
   /** Stores the next version of a state. Terraform refuses it if someone else has stored one since. */
   async pushState({ text, serial }: State): Promise<void> {
-    const file = join(this.folder, NEXT_STATE_FILE);
+    const file = join(this.options.folder, NEXT_STATE_FILE);
     writeFileSync(file, JSON.stringify({ ...(JSON.parse(text) as object), serial: serial + 1 }));
-    await this.run(['state', 'push', LOCK_WAIT, NEXT_STATE_FILE]);
+    await this.run(['state', 'push', this.locking, NEXT_STATE_FILE]);
     rmSync(file);
   }
 
-  /** Saves a plan for `apply`. Undefined if it would change nothing, outputs included. */
-  async plan(
-    { isDestroy, isUnlocked }: { isDestroy: boolean; isUnlocked?: boolean },
-    parallelism: number,
-  ): Promise<ResourceChange[] | undefined> {
-    const mode = [...(isDestroy ? ['-destroy'] : []), ...(isUnlocked ? ['-lock=false'] : [])];
-    const { code } = await this.run(
-      ['plan', ...mode, ...streamed(parallelism), '-detailed-exitcode', `-out=${PLAN_FILE}`],
-      () => undefined,
-    );
-    return code === 0
-      ? undefined
-      : parsePlan((await this.run(['show', '-json', PLAN_FILE])).stdout);
+  /** Saves a plan in place of the last one. Its name is new, so no other command can apply it. */
+  async plan(isDestroy: boolean): Promise<SavedPlan> {
+    const { folder } = this.options;
+    for (const name of readdirSync(folder))
+      if (name.endsWith('.tfplan')) rmSync(join(folder, name));
+    const file = `${randomUUID()}.tfplan`;
+    const flags = [...(isDestroy ? ['-destroy'] : []), '-detailed-exitcode', `-out=${file}`];
+    const { code } = await this.run(['plan', ...this.streamed(), ...flags], () => undefined);
+    if (code === 0) return { file };
+    const { stdout } = await this.run(['show', '-json', file]);
+    return { file, changes: changesIn(JSON.parse(stdout) as PlanJson) };
   }
 
   /** Applies exactly the saved plan. Terraform refuses it if the state has changed since. */
-  async apply(parallelism: number, onDone: (address: string) => void): Promise<void> {
-    await this.run(['apply', ...streamed(parallelism), PLAN_FILE], ({ type, hook }) => {
+  async apply(file: string, onDone: (address: string) => void): Promise<void> {
+    await this.run(['apply', ...this.streamed(), file], ({ type, hook }) => {
       if (type === 'apply_complete') onDone(hook?.resource?.addr ?? '');
     });
   }
 
-  /** `init` hashes the provider several times over, so it is run only when what it sets up has changed. */
+  private streamed(): string[] {
+    return ['-json', ...UNATTENDED, this.locking, `-parallelism=${this.options.parallelism}`];
+  }
+
+  /** `init` takes seconds, so it is run only when what it sets up has changed. */
   private async run(args: Arguments, onEvent?: (event: Event) => void): Promise<Outcome> {
-    const { setup } = this;
-    const command = (): Promise<Outcome> => setup.withoutRehashing(() => this.spawn(args, onEvent));
-    if (setup.isCurrent()) {
+    if (this.setup.isCurrent()) {
       try {
-        return await command();
+        return await this.spawn(args, onEvent);
       } catch (error) {
-        // Terraform knows of more that needs it, such as a module that has gone from its folder.
+        // Terraform knows of more that needs it, such as a module or a provider that has gone.
         const needsInit =
-          error instanceof TerraformError && /(terraform|tofu)\s+init/.test(error.message);
+          error instanceof TerraformError &&
+          /(terraform|tofu)\s+init|Required plugins are not installed/.test(error.message);
         if (!needsInit || args[0] === 'apply') throw error;
       }
     }
     await this.init();
-    return command();
+    return this.spawn(args, onEvent);
   }
 
   private init(): Promise<void> {
@@ -128,15 +129,18 @@ export class Terraform {
     const init = ['init', '-reconfigure', ...UNATTENDED] as const;
     return this.setup.renew(() =>
       this.spawn(init).catch((error: unknown) => {
-        // The config now asks for another version than the lock file holds.
-        if (!/locked\s+provider/.test(String(error))) throw error;
-        return this.spawn([...init, '-upgrade']);
+        // The config now asks for another version of these than the lock file holds.
+        const outdated = [...String(error).matchAll(/locked\s+provider\s+(\S+)/g)];
+        if (outdated.length === 0) throw error;
+        this.setup.unlockProviders(outdated.map(([, source = '']) => source));
+        return this.spawn(init);
       }),
     );
   }
 
   private async spawn(args: Arguments, onEvent?: (event: Event) => void): Promise<Outcome> {
     const [step] = args;
+    const { binary, folder, backend, tell } = this.options;
     const lines: string[] = [];
     const diagnostics: Diagnostic[] = [];
     const onLine = (line: string): void => {
@@ -148,11 +152,11 @@ export class Terraform {
       onEvent?.(event);
     };
     const { code, stderr } = await runToEnd(
-      this.binary,
+      binary,
       args,
-      { cwd: this.folder, env: variablesFor(this.backend, process.env) },
+      { cwd: folder, env: variablesFor(backend, process.env) },
       onLine,
-      this.tell,
+      tell,
     );
     if (code === 0 || (code === 2 && step === 'plan' && !/^panic:/m.test(stderr)))
       return { code, stdout: lines.join('\n') };
@@ -160,14 +164,10 @@ export class Terraform {
       stderr.trim() ||
       (step === 'init' && lines.join('\n').trim()) ||
       `It ended with code ${code}.`;
-    const command = `${shellWord(basename(this.binary))} -chdir=${shellWord(this.folder)}`;
+    const command = `${shellWord(basename(binary))} -chdir=${shellWord(folder)}`;
     if (diagnostics.length === 0) diagnostics.push({ text: printed });
     throw new TerraformError(step, diagnostics, command);
   }
-}
-
-function streamed(parallelism: number): string[] {
-  return ['-json', ...UNATTENDED, LOCK_WAIT, `-parallelism=${parallelism}`];
 }
 
 function parseEvent(line: string): Event | undefined {

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../files.js';
+import { writeJson } from '../files.js';
 import { HCL_FILES, renderHcl } from './hcl.js';
 import { JSON_FILE, type TerraformJson } from './layout.js';
 import { requireOwn, writeOwnFiles } from './own-files.js';
@@ -22,6 +22,6 @@ export function writeStack(folder: string, json: TerraformJson, format: Format):
     rmSync(jsonFile, { force: true });
     return hclFiles;
   }
-  writeAtomically(jsonFile, `${JSON.stringify(json, null, 2)}\n`);
+  writeJson(jsonFile, json);
   return [jsonFile];
 }

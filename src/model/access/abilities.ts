@@ -1,8 +1,8 @@
 import { type Bucket, LOG_WRITER } from '../bucket/bucket.js';
 import { unique } from '../collections.js';
-import { endOf, type Grant } from './grants.js';
+import { endOf, type Grant, isPublic } from './grants.js';
 import { isSameAccount, isTokenPrincipal, type Principal, UNKNOWN_NUMBER } from './principal.js';
-import { PERMISSION, roleHolds } from './roles.js';
+import { isDefaultMember, PERMISSION, roleHolds } from './roles.js';
 
 export const ABILITIES = ['read', 'list', 'write', 'overwrite', 'checkpoint'] as const;
 
@@ -13,7 +13,7 @@ export type Truth = boolean | null;
 
 export interface Verdict {
   readonly allowed: Truth;
-  /** Those that allow it, or that might. */
+  /** The grants that allow it, or that might. */
   readonly grants: readonly Grant[];
   /** Why not, or why it can't be known. */
   readonly reasons: readonly string[];
@@ -21,10 +21,10 @@ export interface Verdict {
 
 export type Verdicts = Readonly<Record<Ability, Verdict>>;
 
-/** One identity's standing in one bucket. */
-export interface Standing {
+/** What one identity has been granted on one bucket. */
+export interface AccessContext {
   readonly bucket: Bucket;
-  readonly holdings: readonly Holding[];
+  readonly applicable: readonly ApplicableGrant[];
   /** Whether grants that the config doesn't list may exist. */
   readonly hasUnseenGrants: boolean;
   readonly now: Date;
@@ -56,16 +56,16 @@ export function hasEnded(grant: Grant, now: Date): boolean {
 }
 
 /** `directory` is empty for the bucket's root, and otherwise ends in a slash. */
-export function verdictsAt(standing: Standing, directory: string): Verdicts {
-  const read = permits(standing, PERMISSION.get, directory);
-  const list = permits(standing, PERMISSION.list, directory);
-  const write = permits(standing, PERMISSION.create, directory);
-  const lock = overwriteLock(standing.bucket);
+export function verdictsAt(access: AccessContext, directory: string): Verdicts {
+  const read = permits(access, PERMISSION.get, directory);
+  const list = permits(access, PERMISSION.list, directory);
+  const write = permits(access, PERMISSION.create, directory);
+  const lock = overwriteLock(access.bucket);
   const overwrite =
-    lock === undefined ? all(write, permits(standing, PERMISSION.delete, directory)) : no(lock);
-  const permitted = all(read, list, overwrite, permits(standing, PERMISSION.getBucket, ''));
+    lock === undefined ? all(write, permits(access, PERMISSION.delete, directory)) : no(lock);
+  const permitted = all(read, list, overwrite, permits(access, PERMISSION.getBucket, ''));
   const client = (): Verdict =>
-    standing.bucket.zonal ? THROUGH_A_MOUNT : canMakeDirectory(standing, directory);
+    access.bucket.zonal ? THROUGH_A_MOUNT : canMakeDirectory(access, directory);
   const checkpoint = permitted.allowed === false ? permitted : all(permitted, client());
   return { read, list, write, overwrite, checkpoint };
 }
@@ -81,11 +81,11 @@ export function overwriteLock({ storage }: Bucket): string | undefined {
 
 /** Grants add up down the tree: the bucket's, and those of each managed folder above `name`. */
 export function permits(
-  { holdings, hasUnseenGrants, now }: Standing,
+  { applicable, hasUnseenGrants, now }: AccessContext,
   permission: string,
   name: string,
 ): Verdict {
-  const fitting = holdings.filter(
+  const fitting = applicable.filter(
     ({ grant }) =>
       name.startsWith(grant.folder ?? '') && roleHolds(grant.role, permission) !== false,
   );
@@ -118,16 +118,16 @@ export function permits(
  * TensorFlow climbs from a directory until it meets one that exists, and gives up at a refusal.
  * For `a/b/` it first asks for the object `a/b`, which lies outside a managed folder `a/b/`.
  */
-function canMakeDirectory(standing: Standing, directory: string): Verdict {
-  const { name, placeholders } = standing.bucket;
+function canMakeDirectory(access: AccessContext, directory: string): Verdict {
+  const { name, placeholders } = access.bucket;
   const steps: Verdict[] = [];
   for (let here = directory; here !== ''; here = here.replace(/[^/]*\/$/, '')) {
     const step = all(
-      permits(standing, PERMISSION.get, here.slice(0, -1)),
-      permits(standing, PERMISSION.list, here),
+      permits(access, PERMISSION.get, here.slice(0, -1)),
+      permits(access, PERMISSION.list, here),
     );
     if (step.allowed === false) {
-      const inner = innerPathOf(standing.bucket, here);
+      const inner = innerPathOf(access.bucket, here);
       const advice = inner === undefined ? '' : `; use gs://${name}/${inner}`;
       return no(`TensorFlow looks outside the folder ${here} to make a new directory${advice}`);
     }
@@ -160,7 +160,7 @@ function all(...verdicts: readonly Verdict[]): Verdict {
 }
 
 /** A grant that reaches an identity, or with `doubt`, one that might. */
-interface Holding {
+interface ApplicableGrant {
   readonly grant: Grant;
   readonly doubt?: string;
 }
@@ -168,15 +168,23 @@ interface Holding {
 /** Yes, no, or why it can't be known. */
 type Reach = boolean | string;
 
-export function holdingsOf(who: Principal, grants: readonly Grant[]): Holding[] {
+export function grantsReaching(who: Principal, grants: readonly Grant[]): ApplicableGrant[] {
   return grants.flatMap((grant) => {
-    const reach = reaches(grant, who);
+    const { condition } = grant;
+    const met = reaches(grant, who);
+    // Only a live policy has conditions other than our deadlines.
+    const reach =
+      met === true && condition && !condition.instant
+        ? `it holds only while ${condition.expression}`
+        : met;
     return reach === false ? [] : [reach === true ? { grant } : { grant, doubt: reach }];
   });
 }
 
 function reaches(holder: Principal, who: Principal): Reach {
   const { member } = holder;
+  if (isPublic(holder)) return true;
+  if (isDefaultMember(member)) return `it may be among ${member}`;
   const isSame = isSameAccount(holder, who);
   if (isSame !== false) return isSame ?? `it may be ${member}; set "projectNumber" to tell`;
   if (

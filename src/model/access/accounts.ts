@@ -47,4 +47,4 @@ export function isGranted(email: string, buckets: readonly Bucket[]): boolean {
 }
 
 export const ACCOUNT_RIGHTS =
-  'To create or delete a service account, Storage Admin is not enough: the deployer needs Owner or roles/iam.serviceAccountAdmin on the project, with its IAM API on.';
+  'An Owner of the project can create and delete service accounts, once the IAM API is on. Anyone else needs roles/iam.serviceAccountAdmin.';

@@ -13,6 +13,8 @@ export interface Scope {
 export interface Grant extends Scope, Principal {
   readonly role: string;
   readonly condition?: Condition;
+  /** The config only declares it. The root that calls its module makes it. */
+  readonly isFromRoot?: true;
 }
 
 /** Grants, of one scope or of many. */
@@ -111,6 +113,10 @@ export function isProjectDefault({ folder, role, member }: Grant, project?: Proj
 /** A config holds one grant for each of these: removing either of two twins would revoke both. */
 export function holdingKey({ folder, role, key }: Grant): string {
   return [folder ?? '', role, key].join('\n');
+}
+
+export function isPublic({ member }: Pick<Grant, 'member'>): boolean {
+  return /^(allUsers|allAuthenticatedUsers|principalSet:\/\/goog\/public:.*)$/.test(member);
 }
 
 export function endOf({ condition }: Pick<Grant, 'condition'>): number {

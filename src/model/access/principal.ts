@@ -53,6 +53,10 @@ export function projectOfAccount(address: string): string | undefined {
   return domain === undefined ? name : `${domain}:${name}`;
 }
 
+export function isPeople({ member }: Principal): boolean {
+  return /^(user|group|domain):/.test(member);
+}
+
 /** In place of a Kubernetes account, every account of its namespace. */
 export const WHOLE_NAMESPACE = '*';
 
@@ -79,6 +83,12 @@ export function asGkeAccount(member: string): GkeAccount | undefined {
   const [, number, id = '', namespace = '', account = WHOLE_NAMESPACE] =
     GKE_MEMBERS.map((form) => form.exec(member)).find(Boolean) ?? [];
   return number === undefined ? undefined : { number, id, namespace, account };
+}
+
+/** Returns the member as a config in that project would write it, if it is a GKE identity. */
+export function gkeShorthand(member: string, project: string): string | undefined {
+  const { id, number, namespace, account } = asGkeAccount(member) ?? {};
+  return namespace && `gke:${id === project ? '' : `${id}:${number}/`}${namespace}/${account}`;
 }
 
 /** A member that some project's shorthand stands for. */
@@ -113,7 +123,7 @@ function ownShorthand(member: string, project: Project): string | undefined {
   return isOwn ? owner.shorthand : undefined;
 }
 
-/** Release 0.1.0 took these only written out, so states hold them under the member. */
+/** Format version 1 took these only written out, so states hold them under the member. */
 function isKeyedByMember(shorthand: string): boolean {
   return shorthand === 'gke-agent' || shorthand.endsWith(`/${WHOLE_NAMESPACE}`);
 }

@@ -15,6 +15,7 @@ export interface Term {
     readonly ends?: Deadline;
     readonly team?: { readonly name: string };
   }[];
+  readonly teams: readonly { readonly name: string; readonly writers: Policy }[];
   /** The keys of `people` and `teams` that match nobody. */
   readonly unmatched: { readonly people: readonly string[]; readonly teams: readonly string[] };
 }
@@ -42,7 +43,7 @@ export interface Bucket {
   readonly timezone: string;
   readonly environment?: Environment;
   readonly manage: 'create' | 'import' | 'grants';
-  readonly iam: 'additive' | 'authoritative';
+  readonly iam: 'additive' | 'authoritative' | 'exclusive';
   readonly forceDestroy: boolean;
   readonly protect: boolean;
   readonly storage: Storage;

@@ -11,6 +11,7 @@ export interface LifecycleRule {
 export interface RuleCondition {
   readonly age?: number;
   readonly numNewerVersions?: number;
+  readonly daysSinceNoncurrentTime?: number;
   readonly isLive?: boolean;
   readonly matchesPrefix?: readonly string[];
   readonly [other: string]: unknown;
@@ -159,4 +160,16 @@ export function describeRule(rule: LifecycleRule): string {
   const fate = isAbort || type === 'Delete' ? 'deleted' : `moved to ${storageClass}`;
   const subject = [isAbort ? 'Unfinished uploads' : objects, limits.join(', ')].join(' ').trim();
   return `${subject} are ${fate} ${age ? `after ${days(age)}` : 'at once'}.`;
+}
+
+/** Returns the rules that may delete an object which none of the `others` would. */
+export function furtherDeleteRules(
+  rules: readonly LifecycleRule[],
+  others: readonly LifecycleRule[],
+): LifecycleRule[] {
+  return rules.filter(
+    (rule) =>
+      rule.action.type === 'Delete' &&
+      !prefixesOf(rule).every((prefix) => others.some((old) => covers(old, rule, prefix))),
+  );
 }

@@ -11,7 +11,7 @@ import type { Bucket } from './bucket.js';
 import type { LifecycleRule } from './lifecycle.js';
 import { locationKind, PAIR_CODES } from './locations.js';
 import { ZONAL_CLASS } from './rapid.js';
-import { ownRules, passedRules } from './storage.js';
+import { allRules } from './storage.js';
 
 const MOST_LIFECYCLE_RULES = 100;
 
@@ -32,7 +32,7 @@ export function checkNewName(name: string, place: Place): void {
 /** Refuses the combinations of settings that Google, or the provider, would refuse at apply. */
 export function checkStorage(bucket: Bucket, place: Place, given: StorageInput = {}): void {
   const { storage } = bucket;
-  const rules = [...ownRules(storage), ...passedRules(storage)];
+  const rules = allRules(storage);
   const setsClass = ({ action, condition }: LifecycleRule): boolean =>
     action.type === 'SetStorageClass' || 'matchesStorageClass' in condition;
   const isColder = /^(NEARLINE|COLDLINE|ARCHIVE)$/.test(storage.storageClass ?? '');

@@ -57,7 +57,12 @@ export function nearestKnownLocation(location: string): string | undefined {
     : [...Object.keys(DUAL_REGIONS), ...MULTI_REGIONS, ...PAIR_CODES];
   if (!/^[A-Z0-9-]+$/.test(location) || known.some((name) => name.toUpperCase() === location))
     return undefined;
-  return nearest(location, known, Infinity);
+  // A region on another continent is a worse guess than any spelling on the right one.
+  const [typed = '', ...rest] = location.toLowerCase().split('-');
+  const area = Object.keys(REGIONS_BY_AREA).find((name) => name.startsWith(typed));
+  if (area === undefined || rest.length === 0) return nearest(location, known, Infinity);
+  const inArea = REGIONS.filter((region) => region.startsWith(`${area}-`));
+  return nearest([area, ...rest].join('-'), inArea, Infinity);
 }
 
 export type LocationKind = 'region' | 'dual-region' | 'multi-region';

@@ -55,7 +55,7 @@ export function resolveLabels(input: LabelsInput | undefined, place: Place): Lab
       place
         .at(key)
         .report(
-          `The label key ${quote(key)} is not one that Google takes.`,
+          `The label key ${quote(key)} is not one that Google accepts.`,
           `Start with a-z and use up to 63 of a-z, 0-9, "_" and "-", such as ${quote(tidy(key).replace(/^[^a-z]*/, '') || 'team')}.`,
         );
     }
@@ -91,7 +91,7 @@ export function checkLabelCount(labels: Labels, isCreated: boolean, place: Place
 function labelValue(text: string, place: Place): string | undefined {
   if (/^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u.test(text)) return text;
   return place.report(
-    `The label value ${quote(text)} is not one that Google takes.`,
+    `The label value ${quote(text)} is not one that Google accepts.`,
     `Use up to 63 lower-case letters, digits, "_" and "-", such as ${quote(tidy(text))}.`,
   );
 }

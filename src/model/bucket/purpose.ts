@@ -7,6 +7,9 @@ import type { Preset } from './storage.js';
 /** Where in a compile cache's bucket JAX keeps it. */
 export const COMPILE_CACHE_PATH = 'jax/';
 
+/** Where in its bucket a job is told to save. */
+export const CHECKPOINT_PATH = 'checkpoints/';
+
 const PRESETS: Readonly<Record<Purpose, Preset>> = {
   data: { hierarchical: true, softDeleteDays: 7 },
   checkpoints: { hierarchical: true, softDeleteDays: 0, abortIncompleteMultipartUploadDays: 7 },
@@ -38,7 +41,7 @@ export function describeUse(bucket: Bucket): string[] {
     ...(purpose ? [describePurpose(bucket)] : []),
     ...(zonal
       ? [
-          `Zonal${zones.map((zone) => `, in ${zone}`).join('')}, with no soft delete. ${ZONAL_CLIENTS}`,
+          `Zonal${zones.map((zone) => `, in ${zone}`).join('')}, with no soft delete. By default, a project may keep 1 TB in zonal buckets in each zone. ${ZONAL_CLIENTS}`,
         ]
       : []),
   ];

@@ -1,8 +1,8 @@
-import { merged } from '../access/grants.js';
+import { merged, without } from '../access/grants.js';
 import { UNKNOWN_NUMBER } from '../access/principal.js';
 import { agentGrants, clustersOf, resolveAccess } from '../access/resolve-access.js';
 import { mapStrings, unique } from '../collections.js';
-import type { BucketInput, Checked, FleetInput } from '../input.js';
+import type { BucketInput, Checked, EntryInput, FleetInput } from '../input.js';
 import { bareName, bucketName } from '../names.js';
 import type { Place } from '../place.js';
 import { filled, REGION } from '../placeholders.js';
@@ -109,7 +109,7 @@ interface Context {
   readonly namePath?: Path;
   /** Each way in which they wrote its location. */
   readonly spellings?: readonly string[];
-  /** Those of all the entry's buckets. */
+  /** Covers every bucket that the entry makes. */
   readonly locations?: readonly string[];
 }
 
@@ -153,6 +153,12 @@ export function resolveBucket(
     ...(input.gkeProfiles && { gkeProfiles: input.gkeProfiles }),
   };
   const access = resolveAccess(input, context, place);
+  const { moduleGrants = {} } = input as Checked<EntryInput>;
+  const declared = resolveAccess(
+    moduleGrants,
+    { ...context, gkeProfiles: undefined },
+    place.at('moduleGrants'),
+  );
   // With no gke: identity to say otherwise, the cluster is in the bucket's project.
   const isOwnCluster = context.gkeProfiles && clustersOf(access.grants).length === 0;
   const preset = manage === 'grants' ? {} : presetOf(input, zones);
@@ -169,6 +175,10 @@ export function resolveBucket(
     storage: resolveStorage(input, labels, isCreated, place, preset),
     grants: merged([
       ...access.grants,
+      ...without(declared.grants, access.grants).map((grant) => ({
+        ...grant,
+        isFromRoot: true as const,
+      })),
       ...agentGrants(isOwnCluster ? [UNKNOWN_NUMBER] : [], context),
     ]),
     folders: unique(access.folders).sort(),
@@ -189,7 +199,7 @@ export function resolveBucket(
 const SWITCHES = ['forceDestroy', 'protect', 'cache'];
 
 function checkOnlyGrants(input: Checked<BucketInput>, place: Place): void {
-  const fix = 'Remove it, or take the bucket over with "manage: import".';
+  const fix = 'Remove it, or import the bucket with "manage: import".';
   const keys = [...Object.keys(storageShape), 'labels', ...SWITCHES];
   for (const key of keys as (keyof BucketInput)[]) {
     const isOff = SWITCHES.includes(key) && input[key] === false;
@@ -198,11 +208,11 @@ function checkOnlyGrants(input: Checked<BucketInput>, place: Place): void {
         .at(key)
         .report(`"${key}" is a setting of the bucket, which "manage: grants" never touches.`, fix);
   }
-  if (input.iam === 'authoritative') {
+  if (input.iam !== undefined && input.iam !== 'additive') {
     place
       .at('iam')
       .report(
-        '"iam: authoritative" removes others\' grants, which "manage: grants" never does.',
+        `"iam: ${input.iam}" removes others' grants, which "manage: grants" never does.`,
         fix,
       );
   }

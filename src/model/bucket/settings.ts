@@ -191,8 +191,8 @@ export function toArgument({ isInDays }: Setting, value: unknown): unknown {
   return isInDays ? Math.round(Number(value) * SECONDS_A_DAY) : value;
 }
 
-function inKeyUnit({ isInDays }: Setting, value: unknown): unknown {
-  return isInDays && value !== undefined ? Number(value) / SECONDS_A_DAY : value;
+export function inKeyUnit({ isInDays }: Setting, value: unknown): unknown {
+  return isInDays && value !== undefined && value !== NONE ? Number(value) / SECONDS_A_DAY : value;
 }
 
 /** What a live bucket has, by our keys. */

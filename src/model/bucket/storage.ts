@@ -46,6 +46,7 @@ export function resolveStorage(
     ...(Object.fromEntries(settings) as Settings),
     labels,
     expire: resolveExpiries(input.expire ?? preset.expire ?? {}, place.at('expire')),
+    deleteAfterDays: positiveCount(input.deleteAfterDays, place.at('deleteAfterDays')),
     abortIncompleteMultipartUploadDays: positiveCount(
       input.abortIncompleteMultipartUploadDays ?? preset.abortIncompleteMultipartUploadDays,
       place.at('abortIncompleteMultipartUploadDays'),
@@ -61,6 +62,15 @@ export function resolveExpiries(
   earlier: readonly Expiry[] = [],
 ): Expiry[] {
   const expiries = Object.entries(input).flatMap(([key, days]) => {
+    if (/^(\/*|\*+)$/.test(key)) {
+      place
+        .at(key)
+        .report(
+          `The prefix ${quote(key)} would mean every object.`,
+          `Name a folder, such as tmp/. To delete every object of a bucket by age, write "deleteAfterDays: ${days}".`,
+        );
+      return [];
+    }
     // Not trimmed: "tmp" would delete more than "tmp " does.
     const prefix = place.tokens.isToken(key) ? key : objectPrefix(key, place.at(key));
     if (days < 1 || days > LONGEST_DAYS) {
@@ -98,16 +108,20 @@ export function argumentsOf(storage: Storage): Record<string, unknown> {
 }
 
 /** The lifecycle rules that our own keys make. Those of the pass-through follow them. */
-export function ownRules(
-  storage: Pick<Storage, 'expire' | 'maxOldVersions' | 'abortIncompleteMultipartUploadDays'>,
-): LifecycleRule[] {
-  const { expire, maxOldVersions, abortIncompleteMultipartUploadDays: age } = storage;
+export function ownRules(storage: Storage): LifecycleRule[] {
+  const {
+    expire,
+    deleteAfterDays,
+    maxOldVersions,
+    abortIncompleteMultipartUploadDays: age,
+  } = storage;
   const rule = (type: string, condition: RuleCondition): LifecycleRule => ({
     action: { type },
     condition,
   });
   return [
     ...expire.map(({ prefix, days }) => rule('Delete', { age: days, matchesPrefix: [prefix] })),
+    ...(deleteAfterDays ? [rule('Delete', { age: deleteAfterDays })] : []),
     // Google counts the live version among the newer ones.
     ...(maxOldVersions
       ? [rule('Delete', { numNewerVersions: maxOldVersions + 1, isLive: false })]
@@ -118,4 +132,8 @@ export function ownRules(
 
 export function passedRules({ passThrough }: Storage): LifecycleRule[] {
   return rulesIn(passThrough);
+}
+
+export function allRules(storage: Storage): LifecycleRule[] {
+  return [...ownRules(storage), ...passedRules(storage)];
 }

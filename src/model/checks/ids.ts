@@ -1,6 +1,7 @@
 export const WARNING_IDS = [
   'access-ended',
   'account-project',
+  'cannot-checkpoint',
   'colab-shared-account',
   'course-ended',
   'course-expire-unused',
@@ -17,6 +18,7 @@ export const WARNING_IDS = [
   'no-writer',
   'retention-blocks-overwrite',
   'shared-compile-cache',
+  'shared-team-account',
   'slow-grants',
   'tpu-node-account',
   'uncapped-versions',

@@ -1,18 +1,50 @@
 // The warnings on what a job runs as, and on what is kept near it.
-import { hasEnded } from '../access/abilities.js';
+import { hasEnded, grantsReaching, permits } from '../access/abilities.js';
 import { accountAddress } from '../access/principal.js';
-import { mayWrite } from '../access/roles.js';
+import { mayWrite, PERMISSION, roleHolds, shortRole } from '../access/roles.js';
 import { type Bucket, LOG_WRITER } from '../bucket/bucket.js';
 import { COMPILE_CACHE_PATH } from '../bucket/purpose.js';
 import { ZONES_WITHOUT } from '../bucket/rapid.js';
 import { isGranted } from '../access/accounts.js';
-import { unique } from '../collections.js';
+import { groupBy, unique } from '../collections.js';
 import type { Deployment } from '../deployment.js';
 import { REGION } from '../placeholders.js';
 import { type Problem, quote } from '../problem.js';
 import { someOf } from '../words.js';
 
 const MANY_PEOPLE = /^(group|domain):|^principalSet:.*\/workforcePools\//;
+
+/** Finds those who are given a role for writing, but not all that saving a checkpoint takes. */
+export function cannotCheckpoint(bucket: Bucket): Problem | undefined {
+  const { purpose, grants, course } = bucket;
+  if (course || (purpose && purpose !== 'checkpoints')) return undefined;
+  const now = new Date();
+  // Where no purpose says otherwise, a role that only creates is for a drop box.
+  const telling = purpose ? PERMISSION.create : PERMISSION.delete;
+  const needs = Object.values(PERMISSION);
+  const short = [...groupBy(grants, ({ key }) => key).values()].flatMap((own) => {
+    const writing = own.find((grant) => roleHolds(grant.role, telling) && !hasEnded(grant, now));
+    const hasAll = needs.every((need) => own.some(({ role }) => roleHolds(role, need)));
+    if (writing === undefined || hasAll || writing.member === LOG_WRITER) return [];
+    const access = {
+      bucket,
+      applicable: grantsReaching(writing, grants),
+      hasUnseenGrants: false,
+      now,
+    };
+    const lacking = needs.filter(
+      (need) => permits(access, need, writing.folder ?? '').allowed === false,
+    );
+    return lacking.length > 0 ? [{ ...writing, lacking }] : [];
+  });
+  const [first] = short;
+  if (first === undefined) return undefined;
+  const names = short.map(({ member, key, lookedUp }) => (lookedUp ? key : member));
+  return {
+    message: `${someOf(names)} can write objects, but can't save checkpoints: ${shortRole(first.role)} lacks ${first.lacking.join(' and ')}, and no other grant in the config gives that.`,
+    fix: 'List each under "writers", which has all that a checkpoint needs.',
+  };
+}
 
 export function sharedCompileCache({ purpose, grants }: Bucket): Problem | undefined {
   if (purpose !== 'compile-cache') return undefined;
@@ -35,7 +67,7 @@ export function unservedZone({ cache, zonal, zones = [] }: Bucket): Problem | un
   if (lacking.length === 0) return undefined;
   return {
     message: `As far as this release knows, Google has no ${zonal ? 'zonal buckets' : 'Rapid Cache'} in ${lacking.join(' or ')}.`,
-    fix: `Remove "${service}" there. If Google has added it since, go on: Google decides.`,
+    fix: `Remove "${service}" there. If Google has added it since, you can ignore this warning.`,
   };
 }
 

@@ -2,7 +2,7 @@
 import type { Condition } from '../access/deadline.js';
 import { endOf } from '../access/grants.js';
 import type { Bucket } from '../bucket/bucket.js';
-import { unique } from '../collections.js';
+import { groupBy, unique } from '../collections.js';
 import { SHARED_FOLDER } from '../course/course.js';
 import { type Problem, quote } from '../problem.js';
 import { nearest, someOf } from '../words.js';
@@ -34,6 +34,25 @@ export function courseEnded({ term }: Bucket): Problem | undefined {
   return {
     message: `"ends" has passed for ${someOf(ended.map(({ email, ends }) => `${email} (${ends?.day})`))}, who can't write.`,
     fix: 'Under "people", set a later day or remove it.',
+  };
+}
+
+export function sharedTeamAccount({ term }: Bucket): Problem | undefined {
+  const writers = (term?.teams ?? []).flatMap(({ name, writers: own }) =>
+    own.map(({ key }) => ({ key, name })),
+  );
+  const sentences = [...groupBy(writers, ({ key }) => key)].flatMap(([key, uses]) => {
+    const teams = unique(uses.map(({ name }) => quote(name)));
+    if (key === 'tpu-vm')
+      return `tpu-vm, a writer for ${someOf(teams)}, is the course project's own account. It may be an Editor there, and so can read every student's work.`;
+    return teams.length > 1
+      ? `${key} writes for ${someOf(teams)}, so whoever can use it reaches all of their homes.`
+      : [];
+  });
+  if (sentences.length === 0) return undefined;
+  return {
+    message: sentences.join(' '),
+    fix: "Give each team an account of its own, from outside the course's project, such as tpu-vm:NUMBER.",
   };
 }
 

@@ -13,9 +13,15 @@ import type { Waiver } from '../input.js';
 import { placeholderFix, unfilledIn } from '../placeholders.js';
 import { type Problem, quote } from '../problem.js';
 import { untestedProvider } from '../provider-version.js';
-import { count, duration, someOf } from '../words.js';
-import { accountProject, sharedCompileCache, unservedZone, unusedAccount } from './jobs.js';
-import { accessEnded, courseEnded, courseUnmatched } from './term.js';
+import { duration, exactPeriod, someOf } from '../words.js';
+import {
+  accountProject,
+  cannotCheckpoint,
+  sharedCompileCache,
+  unservedZone,
+  unusedAccount,
+} from './jobs.js';
+import { accessEnded, courseEnded, courseUnmatched, sharedTeamAccount } from './term.js';
 import { WARNING_IDS, type WarningId } from './ids.js';
 
 export interface Warnings {
@@ -92,11 +98,13 @@ const CHECKS: Readonly<Record<WarningId, Check | undefined>> = {
   'untested-provider': undefined,
   'account-project': undefined,
   'unused-account': undefined,
+  'cannot-checkpoint': cannotCheckpoint,
   'shared-compile-cache': sharedCompileCache,
   'unserved-zone': unservedZone,
   'access-ended': accessEnded,
   'course-ended': courseEnded,
   'course-unmatched': courseUnmatched,
+  'shared-team-account': sharedTeamAccount,
 
   'colab-shared-account'({ grants }) {
     if (!grants.some(({ member }) => member === COLAB_MEMBER)) return undefined;
@@ -141,8 +149,8 @@ const CHECKS: Readonly<Record<WarningId, Check | undefined>> = {
     if (manage !== 'create' || !/^[\w-]+\.[\w.-]+$/.test(name)) return undefined;
     return {
       message:
-        'Google takes a name with a dot for a domain, and creates it only for someone who has verified that they own that domain.',
-      fix: `Unless you have, write ${quote(name.replaceAll('.', '-'))}. Renaming a bucket that exists replaces it, so there waive this.`,
+        'Google treats a name with a dot as a domain, and creates the bucket only for someone who has verified that they own that domain.',
+      fix: `Unless you have, write ${quote(name.replaceAll('.', '-'))}. If the bucket already exists, waive this warning instead, because renaming a bucket replaces it.`,
     };
   },
 
@@ -178,7 +186,7 @@ const CHECKS: Readonly<Record<WarningId, Check | undefined>> = {
     if (logging === undefined || (logBucket && takesLogs(logBucket))) return undefined;
     return {
       message: `No access log arrives unless ${LOG_WRITER} holds ${LOG_ROLE} on gs://${logging.logBucket}.`,
-      fix: 'Grant that role on it. A config does so for a log bucket that it lists ("manage: grants" will do).',
+      fix: 'Grant that role on the log bucket. Or list the log bucket in this config, with "manage: grants" if need be, and deploy will grant it.',
     };
   },
 
@@ -230,7 +238,7 @@ const CHECKS: Readonly<Record<WarningId, Check | undefined>> = {
     // With versioning, Google retains a replaced object as an old version and lets the write through.
     if (retentionDays === undefined || versioning) return undefined;
     return {
-      message: `No object can be overwritten, renamed or deleted for ${count(Math.ceil(retentionDays), 'day')}, so saving checkpoints fails.`,
+      message: `No object can be overwritten, renamed or deleted for ${exactPeriod(retentionDays)}, so saving checkpoints fails.`,
       fix: 'Keep checkpoints in a bucket without "retentionDays".',
     };
   },
@@ -266,7 +274,8 @@ const CHECKS: Readonly<Record<WarningId, Check | undefined>> = {
 
   'uncapped-versions'({ storage }) {
     const deletes = passedRules(storage).some(({ action }) => action.type === 'Delete');
-    if (!storage.versioning || storage.maxOldVersions !== undefined || deletes) return undefined;
+    if (!storage.versioning || storage.maxOldVersions || storage.deleteAfterDays || deletes)
+      return undefined;
     return {
       message: 'Versioning keeps, and bills, every overwritten checkpoint for ever.',
       fix: 'Set "maxOldVersions", such as 3.',
@@ -282,7 +291,7 @@ const CHECKS: Readonly<Record<WarningId, Check | undefined>> = {
     if (guess === undefined) return undefined;
     return {
       message: `${location.toLowerCase()} is not a location that this release knows.`,
-      fix: `Did you mean ${guess}? If it is new, go on: Google decides.`,
+      fix: `Did you mean ${guess}? If the region is new, you can ignore this warning.`,
     };
   },
 

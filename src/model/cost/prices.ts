@@ -1,4 +1,5 @@
-import { DUAL_REGIONS, type LocationKind } from '../bucket/locations.js';
+import { DUAL_REGIONS, isInside, locationKind, type LocationKind } from '../bucket/locations.js';
+import type { Settings } from '../bucket/settings.js';
 
 export const PRICE_LIST = {
   date: '2026-10',
@@ -39,7 +40,7 @@ export function rapidPrice(what: keyof typeof RAPID_USD, location: string): Pric
 
 export function describeCachePrice(): string {
   const { cachedMonth, write, read } = RAPID_USD;
-  return `In ${REFERENCE_LOCATION.toLowerCase()} a cache costs $${cachedMonth} a month for each GiB that it holds ($${Math.round(cachedMonth * 1024)} for a TiB), $${write} for each taken in and $${read} for each read. An unused one is free.`;
+  return `In ${REFERENCE_LOCATION.toLowerCase()} a cache costs $${cachedMonth} a month for each GiB that it holds ($${Math.round(cachedMonth * 1024)} for a TiB), $${write} for each GiB loaded and $${read} for each read. An unused one is free.`;
 }
 
 interface ClassTerms {
@@ -102,7 +103,7 @@ export function pricesAt(location: string, kind: LocationKind, storageClass: str
     location === REFERENCE_LOCATION && storageClass in CLASSES
       ? confirmed(storageUsd)
       : assumed(storageUsd * (standard.usd / STANDARD.storageUsd));
-  const nearby = nearbyPrice(location);
+  const nearby = priceBetween(location, location);
   return {
     ...terms,
     storage: storageClass === 'STANDARD' ? standard : otherClass,
@@ -113,11 +114,31 @@ export function pricesAt(location: string, kind: LocationKind, storageClass: str
   };
 }
 
-function nearbyPrice(location: string): Price {
-  const region = DUAL_REGIONS[location]?.[0].toUpperCase() ?? location;
-  if (region.startsWith('SOUTHAMERICA-')) return confirmed(0.14);
-  // Mexico, taken as part of Latin America.
-  if (region.startsWith('NORTHAMERICA-SOUTH')) return assumed(0.14);
-  if (/^(US|NORTHAMERICA|CA|EU|EUROPE|DE|IT)(-|$)/.test(region)) return confirmed(0.02);
-  return (/^(ASIA|IN)(-|$)/.test(region) ? confirmed : assumed)(0.08);
+/** Returns the price of moving a GiB from a bucket to a job in the region. */
+export function transferPrice(location: string, settings: Settings, region: string): Price {
+  const isFree =
+    isInside(region, location, settings) && locationKind(location, settings) !== 'multi-region';
+  return isFree ? confirmed(0) : priceBetween(location, region.toUpperCase());
+}
+
+const CONTINENTS = {
+  latin: /^SOUTHAMERICA-/,
+  // The price list doesn't say which America Mexico is in, so it is taken as the dearer.
+  mexico: /^NORTHAMERICA-SOUTH/,
+  america: /^(US|NORTHAMERICA|CA)(-|$)/,
+  europe: /^(EU|EUROPE|DE|IT)(-|$)/,
+  asia: /^(ASIA|IN)(-|$)/,
+};
+
+/** The price between two regions, which depends only on their continents. */
+function priceBetween(...locations: readonly [string, string]): Price {
+  const ends = locations.map((location) => {
+    const region = DUAL_REGIONS[location]?.[0].toUpperCase() ?? location;
+    return Object.entries(CONTINENTS).find(([, pattern]) => pattern.test(region))?.[0];
+  });
+  if (ends.includes('latin')) return confirmed(0.14);
+  if (ends.includes('mexico')) return assumed(0.14);
+  if (ends.includes(undefined)) return assumed(0.08);
+  if (ends.includes('asia')) return confirmed(0.08);
+  return confirmed(ends[0] === ends[1] ? 0.02 : 0.05);
 }

@@ -1,16 +1,33 @@
+import { mayWrite } from '../access/roles.js';
+import type { Bucket } from '../bucket/bucket.js';
 import { checked, type Place } from '../place.js';
 import { quote } from '../problem.js';
 import { pricesAt, REFERENCE_LOCATION } from './prices.js';
 import { GIB } from './units.js';
 
-/** How much a bucket holds, and how fast a job replaces its checkpoints. */
+/** How much data a job reads, and how fast it saves checkpoints. */
 export interface Workload {
   readonly sizeGib: number;
   readonly checkpointGib: number;
   readonly checkpointsPerDay: number;
 }
 
-const TYPICAL: Workload = { sizeGib: 100, checkpointGib: 10, checkpointsPerDay: 24 };
+export const TYPICAL: Workload = { sizeGib: 100, checkpointGib: 10, checkpointsPerDay: 24 };
+
+/** How many checkpoints we advise a job to keep. */
+export const CHECKPOINTS_KEPT = 3;
+
+/** Returns the part of the workload that lands in the bucket. */
+export function shareOf({ purpose, grants, course }: Bucket, workload: Workload): Workload {
+  const ofJobs = grants.filter(({ member }) => /^(serviceAccount|principal(Set)?):/.test(member));
+  const isOnlyRead = !course && ofJobs.length > 0 && !ofJobs.some(({ role }) => mayWrite(role));
+  const hasCheckpoints = purpose ? purpose === 'checkpoints' : !isOnlyRead;
+  return {
+    ...workload,
+    sizeGib: (purpose ?? 'data') === 'data' ? workload.sizeGib : 0,
+    checkpointGib: hasCheckpoints ? workload.checkpointGib : 0,
+  };
+}
 
 /** What piles up when each replaced checkpoint stays for `days`. */
 export function gibKept({ checkpointGib, checkpointsPerDay }: Workload, days: number): number {

@@ -7,7 +7,7 @@ import type { Checked, CourseInput, PersonInput } from '../input.js';
 import type { Place } from '../place.js';
 import { quote, type Where } from '../problem.js';
 import { tokenMarkerFault } from '../tokens.js';
-import type { Course, Enrolment, RosterRow } from './course.js';
+import type { AccountRow, Course, Enrolment, RosterRow } from './course.js';
 
 /** A student, before they have a home. */
 export interface Enrolled {
@@ -55,14 +55,22 @@ export function resolveClassList(
 
   // A sign-up form knows people by the account that they filled it in with.
   const teamRows = new Map(enrolment.teamRows.map((row) => [row.email, row]));
+  const { accounts: responses = [] } = enrolment;
+  const fromForm = new Map(
+    responses.filter(({ email, account }) => account !== email).map((row) => [row.email, row]),
+  );
   const students = rows.map(({ email, where, team }): Enrolled => {
-    const { account, ends, team: ownTeam } = people.get(email) ?? {};
+    const { account = fromForm.get(email)?.account, ends, team: ownTeam } = people.get(email) ?? {};
     const inTeamRoster = teamOf(teamRows.get(email)) ?? teamOf(teamRows.get(account ?? ''));
     const member = memberOfAddress(account ?? email);
     return { email, account, member, where, team: ownTeam ?? inTeamRoster ?? team, ends };
   });
-  checkAccounts(students, people);
-  for (const { email, where } of students) {
+  checkAccounts(students, people, fromForm, place);
+  const read = [
+    ...students,
+    ...responses.map((row) => ({ email: row.account, where: whereIs(row) })),
+  ];
+  for (const { email, where } of read) {
     const fault = where.path ? undefined : tokenMarkerFault(email);
     if (fault !== undefined) place.faults.push({ ...fault, ...where });
   }
@@ -79,6 +87,9 @@ export function resolveClassList(
       ...enrolment.teamRows
         .filter(({ email }) => !emails.has(email) && !members.has(memberOfAddress(email)))
         .map((row) => ({ ...row, reason: `${row.email} is not in the class` })),
+      ...responses
+        .filter(({ email }) => !emails.has(email))
+        .map((row) => ({ ...row, reason: `${row.email} is not in the class` })),
     ],
     unmatched: [...people.keys()].filter((email) => !emails.has(email)),
     notes: [
@@ -92,7 +103,7 @@ export function resolveClassList(
   };
 }
 
-function whereIs({ file, line }: RosterRow): Where {
+function whereIs({ file, line }: RosterRow | AccountRow): Where {
   return { file, line };
 }
 
@@ -155,16 +166,17 @@ function resolvePeople(
 function checkAccounts(
   students: readonly Enrolled[],
   people: ReadonlyMap<string, Exception>,
+  fromForm: ReadonlyMap<string, AccountRow>,
+  { faults }: Place,
 ): void {
   for (const [member, sharers] of groupBy(students, (student) => student.member)) {
     if (sharers.length === 1) continue;
     const emails = sharers.map(({ email }) => email);
     const cause = emails.map((email) => people.get(email)).findLast((each) => each?.account);
-    cause?.place
-      .at('account')
-      .report(
-        `${member} would be the account of ${emails.join(' and of ')}.`,
-        'Correct it. If they are one person, list the address that needs no home in "exclude".',
-      );
+    const response = emails.map((email) => fromForm.get(email)).findLast(Boolean);
+    const message = `${member} would be the account of ${emails.join(' and of ')}.`;
+    const fix = `${cause ? 'Correct it' : 'Have the student answer the form again, or give their account under "people"'}. If they are one person, list the address that needs no home in "exclude".`;
+    if (cause) cause.place.at('account').report(message, fix);
+    else if (response) faults.push({ ...whereIs(response), message, fix });
   }
 }

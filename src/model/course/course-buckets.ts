@@ -37,7 +37,12 @@ export function courseBuckets(people: People, base: Bucket): [Bucket, ...Bucket[
   const classBucket: Bucket = {
     ...base,
     course: 'class',
-    term: { ends: people.ends, students: people.students, unmatched: people.unmatched },
+    term: {
+      ends: people.ends,
+      students: people.students,
+      teams: people.teams,
+      unmatched: people.unmatched,
+    },
     grants: merged([
       ...base.grants,
       ...everyone.flatMap((principal) =>

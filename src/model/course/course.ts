@@ -67,6 +67,11 @@ export interface RosterRow extends RosterEntry {
   readonly file: string;
 }
 
+/** A row of `accounts`: the Google account that a student gave for their address on the roster. */
+export interface AccountRow extends Pick<RosterRow, 'email' | 'file' | 'line'> {
+  readonly account: string;
+}
+
 export interface Enrolment {
   /** The rosters, for messages. */
   readonly files: readonly string[];
@@ -74,6 +79,8 @@ export interface Enrolment {
   readonly students: readonly RosterRow[];
   /** The rows of `teamRoster`. */
   readonly teamRows: readonly RosterRow[];
+  /** Each student's latest row of `accounts`. */
+  readonly accounts?: readonly AccountRow[];
 }
 
 export interface Team {
@@ -87,7 +94,7 @@ export interface Team {
 export interface Student {
   /** The roster's address, which names their home. */
   readonly email: string;
-  /** Given in `people`, to be granted access in its place. */
+  /** Given in `people` or `accounts`, to be granted access in its place. */
   readonly account?: string;
   readonly member: string;
   /** The roster's line, or the entry of `add`. */
@@ -109,7 +116,9 @@ export interface Course extends Term {
   readonly students: readonly Student[];
   readonly teams: readonly Team[];
   /** Rows that were read well, and still give nobody a home or a team. */
-  readonly leftOut: readonly (RosterRow & { readonly reason: string })[];
+  readonly leftOut: readonly (Pick<RosterRow, 'email' | 'file' | 'line'> & {
+    readonly reason: string;
+  })[];
   /** On entries of `exclude` and `add` that change nothing. */
   readonly notes: readonly string[];
   /** The class's bucket first, then any homes. */

@@ -3,7 +3,7 @@ import { type Binding, OWNER, PROJECT, PROJECT_NUMBER, type StandIn } from '../.
 
 export const RECORDING_TIME = '2026-01-01T00:00:00Z';
 /** Sees every bucket without appearing in its policy. */
-const INSPECTOR = 'user:inspector@example.com';
+export const INSPECTOR = 'user:inspector@example.com';
 const OTHER_PROJECTS = [
   { id: 'other-project', number: '222222222222', owners: [OWNER] },
   { id: 'their-project', number: '999999999999', owners: ['user:them@example.com'] },
@@ -13,6 +13,8 @@ const PROJECTS = [{ id: PROJECT, number: PROJECT_NUMBER }, ...OTHER_PROJECTS];
 export interface RecordedBucket {
   name: string;
   project: string;
+  timeCreated?: string;
+  caches?: { zone: string }[];
   settings: object;
   bindings: Binding[];
   folders: Record<string, Binding[]>;
@@ -35,6 +37,8 @@ export function recordCloud(standIn: StandIn): Promise<RecordedBucket[]> {
       return {
         name,
         project: PROJECTS.find(({ number }) => number === described.projectNumber)!.id,
+        timeCreated: described.timeCreated,
+        caches: standIn.caches(name) as { zone: string }[],
         settings: Object.fromEntries(
           Object.entries(described).filter(([key]) => !derived.test(key)),
         ),
@@ -54,9 +58,10 @@ export function recordCloud(standIn: StandIn): Promise<RecordedBucket[]> {
 }
 
 export async function restoreCloud(standIn: StandIn, buckets: RecordedBucket[]): Promise<void> {
-  setUpProjects(standIn);
-  for (const { name, project, settings, bindings, folders, objects } of buckets) {
+  for (const { name, project, settings, bindings, folders, objects, ...rest } of buckets) {
+    standIn.setClock(rest.timeCreated ?? RECORDING_TIME);
     standIn.addBucket(name, settings, project);
+    for (const cache of rest.caches ?? []) standIn.setCache(name, cache.zone, cache);
     standIn.setBindings(name, bindings);
     for (const [folder, policy] of Object.entries(folders)) {
       standIn.addManagedFolder(name, folder);

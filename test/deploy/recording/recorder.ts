@@ -1,10 +1,11 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { linkPackage } from '../../support/link-package.js';
 import type { Result, Sandbox } from '../../support/sandbox.js';
 import { denyListing, recordCloud, setUpProjects } from './cloud.js';
 import { FIXTURES, type PlanOptions, type Recording } from './recording.js';
 
+const WORK_FOLDER = '.tpu-bucket/tpu-bucket';
 const STATE = 'tpu-bucket.tfstate';
 
 /** Takes a scenario through the CLI and real Terraform, and writes down each plan. */
@@ -71,7 +72,8 @@ export class Recorder {
     const drawn = 'json' in expected ? (expected.json.refusals as any[]) : expected.refusals;
     if (drawn.length !== refusedBy.length || drawn.some(({ id }, i) => id && id !== refusedBy[i]))
       throw new Error(`${name} should draw [${refusedBy}], not ${JSON.stringify(drawn)}`);
-    const shown = sandbox.terraform('.tpu-bucket/tpu-bucket', 'show', '-json', 'plan.tfplan');
+    const file = readdirSync(sandbox.path(WORK_FOLDER)).find((one) => one.endsWith('.tfplan'))!;
+    const shown = sandbox.terraform(WORK_FOLDER, 'show', '-json', file);
     const plan = trimPlan(JSON.parse((await succeeds(shown)).stdout));
     const recording: Recording = { ...options, refusedBy, expected, config, roster, before, plan };
     this.write(name, layOut(recording, 4));

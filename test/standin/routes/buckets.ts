@@ -36,6 +36,12 @@ function checkDefaultKey(cloud: Cloud, project: Project, settings: Json): void {
 function insert(call: Call): Reply {
   const { cloud, query } = call;
   const project = authorizeOnProject(call, 'storage.buckets.create', query.get('project') ?? '');
+  if (!project.hasBilling)
+    throw new ApiError(
+      403,
+      'The billing account for the owning project is disabled in state absent',
+      'accountDisabled',
+    );
   cloud.rates.spend('project', project.id);
   const settings = parseJson(call.body);
   if (query.get('enableObjectRetention') === 'true') settings.objectRetention = { mode: 'Enabled' };

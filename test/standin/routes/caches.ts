@@ -44,13 +44,16 @@ function insert(call: Call, name: string): Reply {
     throw new ApiError(400, 'Zonal buckets are incompatible with Rapid Cache.');
   if (locationType === 'region' && !zone.startsWith(`${location.toLowerCase()}-`))
     throw new ApiError(400, `The zone ${zone} is not within the location of the bucket.`);
+  call.cloud.rates.spend('cache', bucket.project.id);
   if (bucket.caches.has(zone)) throw new ApiError(409, `A cache already exists in ${zone}.`);
   bucket.caches.set(zone, { zone, ttl, admissionPolicy, state: 'running' });
   return operation(call, name, zone);
 }
 
 function find(call: Call, verb: string, name: string, zone: string): Json {
-  const cache = authorize(call, `storage.anywhereCaches.${verb}`, name).caches.get(zone);
+  const bucket = authorize(call, `storage.anywhereCaches.${verb}`, name);
+  if (verb !== 'get') call.cloud.rates.spend('cache', bucket.project.id);
+  const cache = bucket.caches.get(zone);
   if (!cache) throw new ApiError(404, 'The specified cache does not exist.');
   return cache;
 }

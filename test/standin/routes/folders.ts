@@ -67,8 +67,30 @@ function remove(call: Call, bucketName: string, name: string): Reply {
   return NO_CONTENT;
 }
 
+/** Done at once. Objects, folders and managed folders all move. */
+function rename(call: Call, bucketName: string, from: string, target: string): Reply {
+  const to = target.replace(/\/?$/, '/');
+  hierarchicalBucket(call, 'create', bucketName, to);
+  const bucket = hierarchicalBucket(call, 'rename', bucketName, from);
+  requireFolder(bucket, from);
+  if (bucket.folders.has(to)) throw new ApiError(409, 'The destination folder already exists.');
+  const isInside = (name: string): boolean => name.startsWith(from);
+  const moved = (name: string): string => to + name.slice(from.length);
+  for (const object of bucket.objects.filter(({ name }) => isInside(name)))
+    object.name = moved(object.name);
+  for (const name of [...bucket.folders].filter(isInside)) {
+    const managed = bucket.managedFolders.get(name);
+    if (managed) bucket.managedFolders.set(moved(name), { ...managed, name: moved(name) });
+    bucket.managedFolders.delete(name);
+    bucket.folders.delete(name);
+    bucket.addFoldersAbove(moved(name));
+  }
+  return { json: { kind: 'storage#operation', done: true, response: describe(bucketName, to) } };
+}
+
 export const folderRoutes: Route[] = [
   ['POST', inBucket('/folders'), insert],
+  ['POST', inBucket('/folders/([^/]+)/renameTo/folders/([^/]+)'), rename],
   ['GET', inBucket('/folders'), list],
   ['GET', inBucket('/folders/(.+)'), get],
   ['DELETE', inBucket('/folders/(.+)'), remove],

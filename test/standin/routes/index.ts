@@ -6,6 +6,7 @@ import { folderRoutes } from './folders.js';
 import { managedFolderRoutes } from './managed-folders.js';
 import { objectRoutes } from './objects.js';
 import { otherServiceRoutes } from './other-services.js';
+import { projectRoutes } from './projects.js';
 import { serviceAccountRoutes } from './service-accounts.js';
 import { uploadRoutes } from './uploads.js';
 
@@ -16,6 +17,7 @@ const ROUTES = [
   ...folderRoutes,
   ...uploadRoutes,
   ...otherServiceRoutes,
+  ...projectRoutes,
   ...serviceAccountRoutes,
   ...objectRoutes,
 ];

@@ -103,6 +103,10 @@ function move(call: Call, bucketName: string, name: string, newName: string): Re
   return { json: describeObject(call, bucket, bucket.findObject(newName)!) };
 }
 
+/** Under a customer-managed key, only getting the object returns its checksums. */
+const asListed = (object: Json): Json =>
+  object.kmsKeyName ? { ...object, md5Hash: undefined, crc32c: undefined } : object;
+
 function list(call: Call, bucketName: string): Reply {
   const { query } = call;
   const prefix = query.get('prefix') ?? '';
@@ -121,7 +125,9 @@ function list(call: Call, bucketName: string): Reply {
   };
   for (const object of bucket.objects) {
     const listed = object.name.startsWith(prefix) && (isLive(object) || isOn(call, 'versions'));
-    if (listed && !addRolledUp(object.name))
+    if (!listed) continue;
+    const isRolledUp = addRolledUp(object.name);
+    if (!isRolledUp || (isOn(call, 'includeTrailingDelimiter') && entries.has(object.name)))
       entries.set(`${object.name}\0${object.generation}`, object);
   }
   if (isOn(call, 'includeFoldersAsPrefixes')) {
@@ -134,7 +140,7 @@ function list(call: Call, bucketName: string): Reply {
   return {
     json: {
       kind: 'storage#objects',
-      items: omitEmpty(objects.map((object) => describeObject(call, bucket, object))),
+      items: omitEmpty(objects.map((object) => asListed(describeObject(call, bucket, object)))),
       prefixes: omitEmpty(page.filter((entry) => typeof entry === 'string')),
       nextPageToken,
     },

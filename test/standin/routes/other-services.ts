@@ -9,10 +9,14 @@ const KEY_ADMINS = /^roles\/(owner|cloudkms\.admin)$/;
 const KEY = '(projects/([^/]+)/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/:]+)';
 const HOUR_MS = 3_600_000;
 
-const visibleProject = (call: Call, idOrNumber: string): Project =>
+export const visibleProject = (call: Call, idOrNumber: string): Project =>
   requireProjectRole(call, 'resourcemanager.projects.get', idOrNumber, ANY_ROLE);
 
-function requireService({ number, servicesOff }: Project, service: Service, title: string): void {
+export function requireService(
+  { number, servicesOff }: Project,
+  service: Service,
+  title: string,
+): void {
   if (!servicesOff.has(service)) return;
   throw new ApiError(
     403,
@@ -25,24 +29,6 @@ function getStorageAgent(call: Call, idOrNumber: string): Reply {
   const project = visibleProject(call, idOrNumber);
   project.hasStorageAgent = true;
   return { json: { kind: 'storage#serviceAccount', email_address: storageAgentOf(project) } };
-}
-
-function getProject(call: Call, idOrNumber: string): Reply {
-  const project = visibleProject(call, idOrNumber);
-  requireService(project, 'cloudresourcemanager', 'Cloud Resource Manager');
-  const { id, number } = project;
-  return { json: { projectId: id, projectNumber: number, name: id, lifecycleState: 'ACTIVE' } };
-}
-
-function getBillingInfo(call: Call, idOrNumber: string): Reply {
-  const { id } = visibleProject(call, idOrNumber);
-  return {
-    json: {
-      projectId: id,
-      billingAccountName: 'billingAccounts/000000-000000-000000',
-      billingEnabled: true,
-    },
-  };
 }
 
 /** The provider turns a number into an id this way when an import names no project. */
@@ -83,8 +69,6 @@ export const inService = (service: string, rest: string): RegExp =>
 
 export const otherServiceRoutes: Route[] = [
   ['GET', inService('storage', 'projects/([^/]+)/serviceAccount'), getStorageAgent],
-  ['GET', inService('resourcemanager', 'projects/([^/]+)'), getProject],
-  ['GET', inService('billing', 'projects/([^/]+)/billingInfo'), getBillingInfo],
   ['GET', inService('compute', 'projects/([^/]+)'), getComputeProject],
   ['GET', inService('kms', `${KEY}:getIamPolicy`), getKeyPolicy],
   ['POST', inService('kms', `${KEY}:setIamPolicy`), setKeyPolicy],

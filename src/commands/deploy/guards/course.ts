@@ -1,6 +1,7 @@
 // The guards that keep a wrong export, or a reused name, from changing who has a home.
 import { CloudError, flatMapConcurrently } from '../../../io/cloud/calls.js';
-import { bucketsThat, changesTo } from '../../../io/terraform/plan.js';
+import { bucketsToCreate, changesTo } from '../../../io/terraform/plan.js';
+import { UNKNOWN } from '../../../io/terraform/state.js';
 import { type Policy, type Scope, scopeUrl } from '../../../model/access/grants.js';
 import { ROLE } from '../../../model/access/roles.js';
 import { TYPE } from '../../../model/address.js';
@@ -14,9 +15,11 @@ import {
 import { HOME_KINDS } from '../../../model/course/homes.js';
 import { type Problem, quote } from '../../../model/problem.js';
 import { someOf } from '../../../model/words.js';
-import { isData } from '../placeholders.js';
+import { type Checker, isAllowed } from '../context.js';
+import { isData } from '../kinds/placeholder.js';
+import { isChange, type Plan } from '../plan.js';
 import { findObject } from './data.js';
-import type { GuardInput } from './guard.js';
+import { waysToAllow } from './guard.js';
 
 /** Among fewer, a third may well leave in one week. */
 const SMALLEST_GUARDED = 10;
@@ -37,7 +40,7 @@ function householdsIn(
         type === TYPE.folderPolicy
           ? HOME_KINDS.find((each) => folder?.startsWith(`${each}/`))
           : homeBucketKind(bucket);
-      const isWriter = kind !== undefined && role === ROLE.objectUser;
+      const isWriter = kind !== undefined && (role === ROLE.objectUser || role === UNKNOWN);
       return isWriter ? { bucket, folder, kind, member: member.toLowerCase() } : [];
     }),
   );
@@ -52,8 +55,8 @@ function householdsIn(
   );
 }
 
-function householdsAfter({ changes }: GuardInput): Map<string, Household> {
-  return householdsIn(changes.map(({ type, has }) => ({ type, grants: has })));
+function householdsAfter({ steps }: Plan): Map<string, Household> {
+  return householdsIn(steps.map(({ type, grantsAfter }) => ({ type, grants: grantsAfter })));
 }
 
 function ofKind(homes: ReadonlyMap<string, Household>, kind: HomeKind): Household[] {
@@ -69,11 +72,17 @@ function isMany(part: number, whole: number): boolean {
 }
 
 /** One section's export looks like many students leaving, and a gradebook like every team's end. */
-export function guardRemovals(input: GuardInput): Problem[] {
-  if (input.isDestroy || input.allowRemovals || input.changes.length === 0) return [];
-  const [before, after] = [householdsIn(input.state.resources), householdsAfter(input)];
+export function guardRemovals(plan: Plan, checker: Checker): Problem[] {
+  if (plan.isDestroy || plan.steps.length === 0) return [];
+  const [before, after] = [householdsIn(plan.state.resources), householdsAfter(plan)];
+  const buckets = unique([...before.values()].map(({ bucket }) => bucket));
+  const guarded = buckets.find((bucket) => !isAllowed(checker, 'removals', bucket));
+  if (guarded === undefined) return [];
   const refusal = (message: string, check: string): Problem[] => [
-    { message, fix: `Check that ${check}. If it does, add --allow-removals` },
+    {
+      message,
+      fix: `Check that ${check}. If it does, add ${waysToAllow('removals', guarded, plan, checker)}`,
+    },
   ];
   const staying = studentsOf(ofKind(after, 'students'));
   const homes = ofKind(before, 'students');
@@ -104,13 +113,14 @@ export function guardRemovals(input: GuardInput): Problem[] {
 }
 
 /** A home's path depends on a name alone, so whoever comes to have the name would get its files. */
-export function guardHandover(input: GuardInput): Promise<Problem[]> | Problem[] {
-  const { changes, state, cloud, isDestroy, allowHandover } = input;
-  if (isDestroy || allowHandover) return [];
-  const live = changes.map(({ type, had }) => ({ type, grants: had }));
+export function guardHandover(plan: Plan, checker: Checker): Promise<Problem[]> | Problem[] {
+  const { steps, state, isDestroy } = plan;
+  if (isDestroy) return [];
+  const live = steps.map(({ type, grantsBefore }) => ({ type, grants: grantsBefore }));
   const before = householdsIn([...state.resources, ...live]);
-  const fresh = new Set(bucketsThat(changes, 'create', 'replace'));
-  const courses = changesTo(TYPE.folder, changes).filter(({ folder }) => folder === SHARED_FOLDER);
+  const created = bucketsToCreate(steps);
+  const courses = changesTo(TYPE.folder, steps).filter(({ folder }) => folder === SHARED_FOLDER);
+  const changing = new Set(steps.filter(isChange).map(scopeUrl));
   const isNamedFor = ({ bucket, folder }: Scope, member: string): boolean =>
     courses.some((course) => {
       const address = member.slice(member.indexOf(':') + 1);
@@ -118,13 +128,14 @@ export function guardHandover(input: GuardInput): Promise<Problem[]> | Problem[]
       return own.bucket === bucket && own.folder === folder;
     });
 
-  return flatMapConcurrently([...householdsAfter(input)], async ([url, home]) => {
+  return flatMapConcurrently([...householdsAfter(plan)], async ([url, home]) => {
     const { bucket, folder, kind, students } = home;
     const earlier = before.get(url)?.students ?? [];
     const isTheirs = (member: string): boolean =>
       earlier.length > 0 ? earlier.includes(member) : isNamedFor(home, member);
-    if (fresh.has(bucket) || students.some(isTheirs)) return [];
-    const file = await findObject(cloud, bucket, isData, folder);
+    if (created.has(bucket) || students.some(isTheirs) || !changing.has(url)) return [];
+    if (isAllowed(checker, 'handover', bucket)) return [];
+    const file = await findObject(checker.cloud, bucket, isData, folder);
     if (file === undefined) return [];
     const contents =
       file instanceof CloudError
@@ -135,12 +146,12 @@ export function guardHandover(input: GuardInput): Promise<Problem[]> | Problem[]
     const otherwise =
       kind === 'teams'
         ? 'If this is a new team, give it another name'
-        : 'Check "account" in "people"';
+        : 'Check "account" in "people", or ask the student about their row of "accounts"';
     return [
       {
         bucket,
         message: `This would give ${url}, which ${contents}, to ${someOf(students)}. ${past}`,
-        fix: `${otherwise}. If they should have those files, add --allow-handover`,
+        fix: `${otherwise}. If they should have those files, add ${waysToAllow('handover', bucket, plan, checker)}`,
       },
     ];
   });

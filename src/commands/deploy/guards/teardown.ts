@@ -1,20 +1,19 @@
 // The guards that find what would stop a bucket's deletion, before its first object goes.
 import { attempt, CloudError } from '../../../io/cloud/calls.js';
-import { cacheId, type StoredObject } from '../../../io/cloud/storage.js';
+import type { StoredObject } from '../../../io/cloud/storage.js';
 import { destroys } from '../../../io/terraform/plan.js';
 import { firstBlock } from '../../../io/terraform/state.js';
 import { PERMISSION, ROLE } from '../../../model/access/roles.js';
-import { cacheCommand, releaseCommand } from '../../../model/gcloud.js';
+import { releaseCommand } from '../../../model/gcloud.js';
 import { quote } from '../../../model/problem.js';
-import { othersCaches } from '../caches.js';
-import { isData } from '../placeholders.js';
+import { isData } from '../kinds/placeholder.js';
 import { findObject } from './data.js';
-import { type BucketGuard, mayLoseData } from './guard.js';
+import { type BucketCheck, configuredBucket } from './guard.js';
 
 /** Emptying would delete the other objects and then stop at this one, with the bucket still there. */
-export const guardRetention: BucketGuard = async (change, input) => {
-  const { bucket: name, action, before } = change;
-  if (!destroys(change)) return undefined;
+export const guardRetention: BucketCheck = async (step, plan, { cloud }) => {
+  const { bucket: name, action, before } = step;
+  if (!destroys(step)) return undefined;
   const policy = firstBlock(before, 'retention_policy');
   const isToCome = (time = '', seconds = 0): boolean =>
     Date.parse(time) + seconds * 1000 > Date.now();
@@ -25,7 +24,7 @@ export const guardRetention: BucketGuard = async (change, input) => {
       const hold = temporaryHold ? 'temporaryHold' : 'eventBasedHold';
       const release = releaseCommand(
         { bucket: name, hold, old: object.timeDeleted ? object : undefined },
-        input.deployment.buckets.find((bucket) => bucket.name === name),
+        configuredBucket(plan, name),
         process.env.GOOGLE_STORAGE_CUSTOM_ENDPOINT,
       );
       return [
@@ -51,11 +50,10 @@ export const guardRetention: BucketGuard = async (change, input) => {
     ];
   };
   // Without the flag, the first object of data ends the search: the data-loss guard refuses that.
-  const isAllowed = mayLoseData(input, name);
   const found = await findObject(
-    input.cloud,
+    cloud,
     name,
-    (object) => !!obstacleIn(object) || (!isAllowed && isData(object)),
+    (object) => !!obstacleIn(object) || (!step.deletesObjects && !step.copiedTo && isData(object)),
   );
   if (found === undefined || found instanceof CloudError) return undefined;
   const [what, fix = ''] = obstacleIn(found) ?? [];
@@ -66,20 +64,10 @@ export const guardRetention: BucketGuard = async (change, input) => {
   };
 };
 
-export const guardUndeletable: BucketGuard = async (change, input) => {
-  const { cloud, isPlanOnly } = input;
-  const { bucket: name, action } = change;
-  if (!destroys(change)) return undefined;
-  const start = `This would ${action} gs://${name}, but`;
-  const caches = await othersCaches(input, name);
-  if (caches.length > 0) {
-    return {
-      message: `${start} Google keeps a bucket that has a cache, and this has one from outside the config in ${caches.map(({ zone }) => zone).join(', ')}.`,
-      fix: `Disable each, and run this again once Google has removed it, about an hour later: ${caches.map((cache) => cacheCommand('disable', cacheId(name, cache))).join(' && ')}`,
-    };
-  }
-  if (isPlanOnly) return undefined;
-  const folders = await attempt(cloud.folders(name, 'managedFolders'));
+export const guardUndeletable: BucketCheck = async (step, _, { cloud, command }) => {
+  const { bucket: name, action } = step;
+  if (!destroys(step) || command === 'plan') return undefined;
+  const folders = await attempt(cloud.folders(name));
   const needed = [
     'storage.buckets.delete',
     ...((await findObject(cloud, name, () => true)) ? [PERMISSION.list, PERMISSION.delete] : []),
@@ -91,7 +79,7 @@ export const guardUndeletable: BucketGuard = async (change, input) => {
   const lacking = held instanceof CloudError ? [] : needed.filter((one) => !held.includes(one));
   if (lacking.length === 0) return undefined;
   return {
-    message: `${start} you lack ${lacking.join(', ')} there.`,
+    message: `This would ${action} gs://${name}, but you lack ${lacking.join(', ')} there.`,
     fix: `Run this as someone who holds ${ROLE.admin} on the bucket or its project.`,
   };
 };

@@ -35,8 +35,12 @@ export function writeModule({ deployment, app, env }: Config, folder: string | u
     );
   }
   requireSameEnvironment(folder, env);
-  const stack = synthesize(deployment);
-  const { buckets, impersonate } = deployment;
+  const { impersonate } = deployment;
+  const buckets = deployment.buckets.map((bucket) => ({
+    ...bucket,
+    grants: bucket.grants.filter(({ isFromRoot }) => !isFromRoot),
+  }));
+  const stack = synthesize({ ...deployment, buckets });
   const name = moduleName(folder);
   const output = outputsOf(stack);
   const child = {

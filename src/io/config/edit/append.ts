@@ -169,7 +169,7 @@ class Source {
     return end === -1 ? this.text.length : end;
   }
 
-  /** Just past a node's last character. A block's own range takes in the comments after it. */
+  /** Just past a node's last character. A block's own range includes the comments after it. */
   endOf(node: unknown): number {
     if (isSeq(node) && !node.flow) return this.endOf(node.items.at(-1));
     if (isMap(node) && !node.flow) {

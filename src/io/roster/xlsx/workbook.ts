@@ -4,13 +4,16 @@ import { decodeText } from '../../files.js';
 import { addressIn } from '../address.js';
 import { HEADER_ROWS, MAX_UNPACKED_BYTES, overLimit, workbookAmong } from '../format.js';
 import type { Row } from '../grid.js';
-import { listLines, listSome, type Reading } from '../reading.js';
+import { listLines, listSome, type RosterDraft } from '../reading.js';
 import { fold, namesIdentity } from '../words.js';
 import { type Attributes, damaged, unzip, walkXml } from './archive.js';
 import { sheetReader } from './sheet.js';
 
 /** The rows of the one visible sheet that lists people. */
-export function readRosterSheet(bytes: Uint8Array, { options, notes }: Reading): readonly Row[] {
+export function readRosterSheet(
+  bytes: Uint8Array,
+  { options, notes }: RosterDraft,
+): readonly Row[] {
   const members = unzip(bytes);
   let unpacked = 0;
   const part = (name: string): string => {

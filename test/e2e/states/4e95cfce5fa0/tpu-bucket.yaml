@@ -1,0 +1,5 @@
+project: demo-project
+buckets:
+  - name: demo-data
+    location: us-central1
+    versioning: true

@@ -1,0 +1,4 @@
+project: demo-project
+buckets:
+  - name: demo-prod-data
+    location: us-central1

@@ -1,0 +1,8 @@
+project: demo-project
+buckets:
+  - name: theirs
+    manage: grants
+    roles:
+      objectViewer:
+        - Guest@example.com
+        - tpu-vm

@@ -1,0 +1,4 @@
+project: demo-project
+buckets:
+  - name: dev-data
+    location: us-central1
