@@ -10,6 +10,7 @@ import {
   writeConfig,
 } from '../support/deploying.js';
 import { e2e } from '../support/fixtures.js';
+import type { Sandbox } from '../support/sandbox.js';
 
 const BARE = { name: 'demo-data', location: 'us-central1' };
 const INTERN = 'intern@example.com';
@@ -19,6 +20,14 @@ const THEIRS = { name: 'theirs', manage: 'grants', roles: { objectViewer: 'job@e
 function addColleague(standIn: StandIn) {
   standIn.addProject({ id: 'their-project', number: '999', owners: ['user:them@example.com'] });
   standIn.addBucket('theirs', {}, 'their-project');
+}
+
+/** Deploys these buckets and a grant on the colleague's, who then revokes the deployer's access. */
+async function deployThenLoseTheirs(sandbox: Sandbox, standIn: StandIn, ...buckets: object[]) {
+  addColleague(standIn);
+  standIn.grant('theirs', 'roles/storage.admin', OWNER);
+  await deploy(sandbox, { buckets: [...buckets, THEIRS] });
+  standIn.revoke('theirs', 'roles/storage.admin', OWNER);
 }
 
 describe.concurrent('an intern loses access', () => {
@@ -49,16 +58,46 @@ describe.concurrent('an intern loses access', () => {
   });
 
   e2e("though Terraform can no longer read another's bucket", async ({ sandbox, standIn }) => {
-    addColleague(standIn);
-    standIn.grant('theirs', 'roles/storage.admin', OWNER);
-    await deploy(sandbox, { buckets: [WITH_INTERN, THEIRS] });
-    standIn.revoke('theirs', 'roles/storage.admin', OWNER);
+    await deployThenLoseTheirs(sandbox, standIn, WITH_INTERN);
     writeConfig(sandbox, { buckets: [{ ...BARE, labels: { team: 'vision' } }, THEIRS] });
     const { stdout, stderr } = expectExit(await sandbox.cli('deploy', '--yes'), 1);
     expect(standIn.rolesOf('demo-data', INTERN)).toEqual([]);
     expect(stdout).toContain(`- user:${INTERN}`);
     expect(stdout).not.toContain('vision');
     expect(stderr).toContain('storage.buckets.getIamPolicy');
+  });
+
+  e2e('when the same deploy moves the state', async ({ sandbox, standIn }) => {
+    standIn.addBucket('demo-state');
+    await deployThenLoseTheirs(sandbox, standIn, WITH_INTERN);
+    writeConfig(sandbox, { state: 'gs://demo-state/tpu', buckets: [BARE, THEIRS] });
+    const { stdout } = expectExit(await sandbox.cli('deploy', '--yes'), 1);
+    expect(standIn.rolesOf('demo-data', INTERN)).toEqual([]);
+    expect(stdout).toContain('The state moves from tpu-bucket.tfstate to gs://demo-state/tpu.');
+    expect(standIn.objectText('demo-state', 'tpu/default.tfstate')).toContain('job@example.com');
+
+    standIn.grant('theirs', 'roles/storage.admin', OWNER);
+    await deploy(sandbox, undefined);
+    await expectNoChanges(sandbox);
+  });
+
+  e2e("when destroy can't read another's bucket", async ({ sandbox, standIn }) => {
+    standIn.addBucket('shared');
+    await deployThenLoseTheirs(sandbox, standIn, WITH_INTERN, {
+      name: 'shared',
+      manage: 'grants',
+      admins: INTERN,
+    });
+    const { stderr } = expectExit(await sandbox.cli('destroy', '--yes'), 1);
+    expect(stderr).toContain('storage.buckets.getIamPolicy');
+    expect(standIn.rolesOf('shared', INTERN)).toEqual([]);
+    // A bucket that could not be deleted keeps its grants, as after any failure.
+    expect(standIn.rolesOf('demo-data', INTERN)).toHaveLength(1);
+
+    standIn.grant('theirs', 'roles/storage.admin', OWNER);
+    expectExit(await sandbox.cli('destroy', '--yes'), 0);
+    expect(standIn.bucketNames()).toEqual(['shared', 'theirs']);
+    expect(standIn.rolesOf('theirs', 'job@example.com')).toEqual([]);
   });
 
   e2e("though a bucket can't be imported, or its folders listed", async ({ sandbox, standIn }) => {

@@ -67,8 +67,10 @@ export async function prepare(context: Context): Promise<Prepared> {
   const basis = {
     here,
     former,
+    usesTemporaryState,
     unfinished: { ...found, grants: [...found.grants, ...unreachable] },
   };
+  const storing = usesTemporaryState ? [storingStep(here, former)] : [];
 
   const planOn = async (given: Draft, isTemporary: boolean): Promise<[Plan, SavedPlan]> => {
     const [moved, saved] = await planWithMoves(
@@ -91,9 +93,10 @@ export async function prepare(context: Context): Promise<Prepared> {
     // Terraform would write an empty state where there is none.
     [plan, saved] = await planOn(draft, usesTemporaryState || (!!isReadOnly && stored.text === ''));
   } catch (error) {
-    if (command !== 'deploy' || former) throw error;
+    if (command === 'plan') throw error;
     const rest = await planRevocations(error, draft, async (part) => (await planOn(part, true))[0]);
-    return { ...basis, ...rest, usesTemporaryState: false, leftovers: basis.unfinished };
+    const steps = [...rest.plan.steps, ...storing];
+    return { ...basis, ...rest, plan: { ...rest.plan, steps }, leftovers: basis.unfinished };
   }
   if (!isReadOnly) workspace.shareVersions(context.tell);
 
@@ -106,14 +109,13 @@ export async function prepare(context: Context): Promise<Prepared> {
     ),
     grants: without(unreachable, grantsAfter(plan.steps)),
   };
-  const steps = [...plan.steps, ...(usesTemporaryState ? [storingStep(here, former)] : [])];
+  const steps = [...plan.steps, ...storing];
   // An app's stack notes a protected bucket in a data source, for which Terraform plans no change.
   const isRecorded = isDeepStrictEqual(stored.guards.kept, keptOf(plan.deployment.buckets) ?? {});
   return {
     ...basis,
     plan: { ...plan, steps, notes: [...leftoverNotes(leftovers), ...plan.notes] },
     file: saved.changes || !(isRecorded || plan.isDestroy) ? saved.file : undefined,
-    usesTemporaryState,
     leftovers,
   };
 }

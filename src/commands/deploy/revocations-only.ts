@@ -72,7 +72,7 @@ export async function planRevocations(
     certainLosses(whole.steps).filter(({ member }) => !isDefaultMember(member)),
   );
   if (steps.length === 0) throw error;
-  const note = `Terraform can't read ${someOf([...failed].map((name) => `gs://${name}`))}, so this deploy only revokes access on the other buckets, and then shows Terraform's error.`;
+  const note = `Terraform can't read ${someOf([...failed].map((name) => `gs://${name}`))}, so this plan only revokes access on the other buckets. Terraform's error is shown afterwards.`;
   return { plan: { ...draft, steps, notes: [note] }, partial: { whole, error } };
 }
 
