@@ -85,6 +85,21 @@ it('with --bare, writes no app, workflow or tools', async ({ sandbox }) => {
   expect(sandbox.read('package.json')).not.toMatch(/cdktf-cli|tsx|typescript|tsc/);
 });
 
+it('with --bare, asks for an install only if the command would be missing', async ({ sandbox }) => {
+  mkdirSync(sandbox.path('bin'));
+  symlinkSync(process.execPath, sandbox.path('bin/tpu-bucket'));
+  const nextSteps = async (flags: string[], PATH: string, npm_command?: string) => {
+    const env = { PATH: sandbox.path(PATH), npm_command };
+    const { stdout } = await sandbox.cli('init', ...FLAGS, ...flags, { env });
+    return stdout.match(/^ {2}.*(install|deploy)$/gm)!.map((step) => step.trim());
+  };
+  const withInstall = ['npm install', 'npx tpu-bucket deploy'];
+  expect(await nextSteps(['--bare'], 'bin')).toEqual(['tpu-bucket deploy']);
+  expect(await nextSteps(['--bare'], 'nowhere')).toEqual(withInstall);
+  expect(await nextSteps(['--bare'], 'bin', 'exec')).toEqual(withInstall);
+  expect(await nextSteps([], 'bin')).toEqual(withInstall);
+});
+
 it('keeps existing files, and says which lines they need', async ({ sandbox }) => {
   sandbox.write('.gitignore', '/node_modules\r\n*.tfstate\r\n');
   sandbox.write('package.json', '{ "devDependencies": { "cdktf": "0.21.0" } }');

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import which from 'which';
 import { differsFromSaved } from '../../io/config/flags.js';
 import { type Config, configFromText, DEFAULT_CONFIG } from '../../io/config/load.js';
 import { EXAMPLE_MARK, starterConfig, type StarterFlags } from '../../io/config/starter.js';
@@ -66,8 +67,14 @@ export async function init(options: InitOptions, terminal: Terminal): Promise<Re
     );
   if (config.loaded !== undefined) tellWarnings(config.loaded, terminal);
   for (const note of parts.flatMap((part) => part.notes)) terminal.tell(`note: ${note}`);
-  const steps = nextSteps(dir, text, config).map((step) => `  ${step}`);
+  const needsInstall = !flags.bare || !isInstalled();
+  const steps = nextSteps(dir, text, config, needsInstall).map((step) => `  ${step}`);
   return { text: ['', 'Next:', ...steps].join('\n') };
+}
+
+/** npx puts the command on the PATH for one run only. */
+function isInstalled(): boolean {
+  return process.env.npm_command !== 'exec' && !!which.sync('tpu-bucket', { nothrow: true });
 }
 
 /** The config that is there, or else the one to write. */
@@ -134,16 +141,17 @@ function nextSteps(
   dir: string,
   text: string,
   { isCourse, rosterFiles, environments: [env] }: Outline,
+  needsInstall: boolean,
 ): string[] {
   const ours = (...words: string[]): string =>
-    `npx ${commandFor({ file: DEFAULT_CONFIG, env }, ...words)}`;
+    `${needsInstall ? 'npx ' : ''}${commandFor({ file: DEFAULT_CONFIG, env }, ...words)}`;
   const hasExamples = text.includes(`# ${EXAMPLE_MARK}:`);
   const lacking = rosterFiles.filter((file) => !existsSync(file));
   return linesOf(
     relative('.', dir) !== '' && shellCommand('cd', dir.startsWith('-') ? `./${dir}` : dir),
     hasExamples && `# Edit the values marked ${EXAMPLE_MARK} in ${DEFAULT_CONFIG}.`,
     lacking.map((file) => `# Save your class list as ${visibleControls(relative(dir, file))}.`),
-    'npm install',
+    needsInstall && 'npm install',
     isCourse && ours('roster'),
     'gcloud auth application-default login',
     ours('doctor'),
