@@ -145,7 +145,7 @@ it.concurrent('resumes after a kill, and overwrites nothing', async ({ sandbox, 
   ).toEqual(['b', 'c']);
   expect(tree(sandbox, `out/${ANN}/hw1`)).toEqual({ a: 'hw1/a', b: 'hw1/b', c: 'hw1/c' });
   expect(Object.values(tree(sandbox, 'out/.replaced'))).toEqual(['notes']);
-  expect(stderr).toContain('Moved 1 earlier file');
+  expect(stderr).toContain(`The earlier version of "${ANN}/hw1/b" is in out/.replaced/`);
   expect(readdirSync(sandbox.path('out')).filter((name) => name.includes('partial'))).toEqual([]);
 });
 

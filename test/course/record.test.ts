@@ -66,6 +66,46 @@ describe.concurrent('collecting again', () => {
     expectExit(await sandbox.cli(...HW1, '--who', 'nobody@a.edu'), 2);
   });
 
+  it('an extension holds from when it is granted until it ends', async ({ sandbox, standIn }) => {
+    const put = seedClass(sandbox);
+    const extend = (who: string, due: string) => run(sandbox, ...HW1, '--who', who, '--due', due);
+    standIn.setClock('2021-02-13T12:00:00Z');
+    put(BO, 'hw1/a.py', 'draft');
+    // Cy's extension is entered before the class's first run, so Cy has the first row.
+    expect((await extend(CY, '2021-02-19 17:00')).stderr).not.toContain('No home has');
+    await run(sandbox, ...HW1, ...DUE);
+    await extend(BO, '2999-01-01');
+    standIn.setClock('2021-02-15T00:00:00Z');
+    for (const owner of [ANN, BO, CY]) put(owner, 'hw1/a.py', 'finished');
+
+    for (const flags of [DUE, [], ['--who', BO]]) {
+      const { stdout } = await run(sandbox, ...HW1, ...flags);
+      expect(stdout).toMatch(/bo@a.edu +on-time .* extended to 2999-01-01 23:59:59/);
+      expect(rowsOf(sandbox).map(({ status, due, final }) => [status, due, final])).toEqual([
+        ['on-time', '2021-02-19 17:00:00-06:00', 'yes'],
+        ['late', '2021-02-12 17:00:00-06:00', 'yes'],
+        ['on-time', '2999-01-01 23:59:59-06:00', 'no'],
+      ]);
+      expect(sandbox.read(`out/${BO}/hw1/a.py`)).toBe('finished');
+    }
+
+    await extend(BO, '2021-02-13');
+    expect(statuses(sandbox)).toEqual(['on-time', 'late', 'late']);
+    expect((await extend(ANN, DUE[1]!)).stdout).not.toContain('extended');
+    await run(sandbox, ...HW1, '--due', '2021-02-16');
+    expect(statuses(sandbox)).toEqual(['on-time', 'on-time', 'on-time']);
+  });
+
+  it('refuses an extension that a spreadsheet has reformatted', async ({ sandbox }) => {
+    submit(sandbox)();
+    await run(sandbox, ...HW1, '--who', CY, '--due', '2999-01-02');
+    const csv = sandbox.read('out/hw1.csv').replaceAll('2999-01-02 23:59:59-06:00', '1/2/99');
+    sandbox.write('out/hw1.csv', csv);
+    const { stderr } = expectExit(await sandbox.cli(...HW1, ...DUE), 2);
+    expect(stderr).toMatch(/hw1\.csv:2.*"1\/2\/99" is not a day and a time/);
+    expect(sandbox.read('out/hw1.csv')).toBe(csv);
+  });
+
   it('a run before the deadline is no record', async ({ sandbox }) => {
     const change = submit(sandbox);
     await run(sandbox, ...HW1, '--due', '2999-01-01');

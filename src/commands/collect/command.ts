@@ -23,7 +23,7 @@ import { nearMiss } from './near-miss.js';
 import { notesOn } from './notes.js';
 import { OutFolder } from './out-folder.js';
 import { type CsvRow, EarlierRun } from './record.js';
-import { asRecorded, csvRowOf, submissionOf, submissionsText } from './report.js';
+import { asRecorded, csvRowOf, isoTime, submissionOf, submissionsText } from './report.js';
 import { type Source, sourcesOf } from './work.js';
 
 interface CollectOptions extends SourceOptions {
@@ -57,7 +57,7 @@ export async function collect(options: CollectOptions, terminal: Terminal): Prom
     throw badInput('The course has no teams.', 'Leave out --teams.', where);
   const out = new OutFolder(options.out);
   const name = `${teamSlug(path ?? '') || 'archive'}${options.teams ? '-teams' : ''}.csv`;
-  const earlier = new EarlierRun(join(out.folder, name));
+  const earlier = new EarlierRun(join(out.folder, name), timezone);
   const due = given ?? earlier.due;
   tellRosterNotes(config, terminal);
   const isUtc = isZoneAssumed(config, options.due);
@@ -72,8 +72,11 @@ export async function collect(options: CollectOptions, terminal: Terminal): Prom
   const isWanted = ({ kind }: OwnedHome): boolean =>
     options.teams ? kind === 'teams' : kind === 'students' || path === undefined;
   const all = sourcesOf([...currentHomes(course), ...(left?.homes ?? [])].filter(isWanted), path);
-  const sources = who === undefined ? withRecord(all, earlier, due) : [sourceFor(who, all)];
-  const job = { cloud, out, sources, due: due ?? Infinity, isAfresh: who !== undefined };
+  const sources =
+    who === undefined
+      ? withRecord(all, earlier, due).map((one) => withDue(one, earlier, due))
+      : [withOwnDue(sourceFor(who, all), earlier, given)];
+  const job = { cloud, out, sources, isAfresh: who !== undefined };
   const found = await survey(job);
   await agreeToSize(found, options, terminal);
 
@@ -88,22 +91,19 @@ export async function collect(options: CollectOptions, terminal: Terminal): Prom
     if (row) return [asRecorded(submissionOf(one, null), row, pathCell(path))];
     return [submissionOf(one, one.files.objects === 0 ? await nearMiss(cloud, one) : null)];
   });
-  // One student's extension may still be running, but the class's deadline has passed.
-  const isFinal = startedAt > (due ?? Infinity) || (job.isAfresh && earlier.due !== undefined);
-  const run = {
-    due: due === undefined ? '' : localTime(due, timezone),
-    final: isFinal ? 'yes' : 'no',
-    path: pathCell(path),
-  };
   const identities = identitiesOf(config);
   const rows = people
     .filter(({ kept }) => !kept)
-    .map((person) => ({ ...csvRowOf(person, timezone), ...run, ...identities.get(person.email) }));
+    .map((person) => ({
+      ...csvRowOf(person, timezone, startedAt),
+      path: pathCell(path),
+      ...identities.get(person.email),
+    }));
   const csv = out.saveText(
     name,
     earlier.merged(rows, (row) => job.isAfresh || earlier.isKept(row, due)),
   );
-  for (const note of notesOn(people, out, path)) tell(`note: ${note}`);
+  for (const note of notesOn(people, out, path, job.isAfresh)) tell(`note: ${note}`);
 
   const failures = collected.flatMap((each) => each.failures);
   const retry = {
@@ -116,7 +116,7 @@ export async function collect(options: CollectOptions, terminal: Terminal): Prom
     ...failures,
   ];
   return {
-    json: { people, due: due === undefined ? null : new Date(due).toISOString(), csv },
+    json: { people, due: isoTime(due), csv },
     text: linesOf(
       submissionsText(people, timezone),
       due !== undefined &&
@@ -145,6 +145,19 @@ function withRecord(
       { file: earlier.file },
     );
   return sources.map((one) => ({ ...one, isKept: earlier.isKept(earlier.rowOf(one.folder), due) }));
+}
+
+/** An extension holds until the whole class is given longer. */
+function withDue(source: Source, earlier: EarlierRun, due: number | undefined): Source {
+  const own = earlier.extensionOf(source.folder);
+  const isExtended = own !== undefined && own >= (due ?? own);
+  return { ...source, due: isExtended ? own : due, isExtended };
+}
+
+/** With `--who`, a deadline other than the class's is an extension. The CSV has whole seconds. */
+function withOwnDue(source: Source, earlier: EarlierRun, given: number | undefined): Source {
+  if (given === undefined) return withDue(source, earlier, earlier.due);
+  return { ...source, due: given, isExtended: given - (given % 1000) !== earlier.due };
 }
 
 function sourceFor(who: string, sources: readonly Source[]): Source {

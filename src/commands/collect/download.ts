@@ -17,8 +17,6 @@ export interface Job {
   readonly cloud: CloudStorage;
   readonly out: OutFolder;
   readonly sources: readonly Source[];
-  /** The last instant that is on time. */
-  readonly due: number;
   /** What the folder has of the sources is about to be moved aside. */
   readonly isAfresh: boolean;
 }
@@ -91,7 +89,7 @@ export async function download(
       const { object, path } = file;
       files.add(object);
       if (source.isKept) continue;
-      if (Date.parse(object.timeCreated ?? '') > job.due) lateFiles.add(object);
+      if (Date.parse(object.timeCreated ?? '') > (source.due ?? Infinity)) lateFiles.add(object);
       if (file.isRenamed) collected.renamed.push({ object: object.name, file: path });
       const fetching: Promise<unknown> = limit(fetchFile, collected, file).then(() =>
         waiting.delete(fetching),

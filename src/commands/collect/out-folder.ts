@@ -30,7 +30,7 @@ const IGNORE_FILE = '.gitignore';
 export class OutFolder {
   /** Where this run moves what is in the way of a new file. */
   readonly asideFolder: string;
-  setAside = 0;
+  readonly setAside: string[] = [];
   readonly linksSetAside: string[] = [];
 
   constructor(readonly folder: string) {
@@ -114,7 +114,7 @@ export class OutFolder {
     const found = this.inTheWay(path);
     if (found === undefined) return;
     if (this.entryAt(found)?.isSymbolicLink()) this.linksSetAside.push(found);
-    else this.setAside += 1;
+    else this.setAside.push(found);
     makeFolder(dirname(join(this.asideFolder, found)));
     renameSync(join(this.folder, found), join(this.asideFolder, found));
   }

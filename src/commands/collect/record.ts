@@ -4,6 +4,8 @@ import { existsSync, statSync } from 'node:fs';
 import { decodeText, MIB, readLimited } from '../../io/files.js';
 import { splitText } from '../../io/roster/delimited.js';
 import { unique } from '../../model/collections.js';
+import { resolveDue } from '../../model/course/time.js';
+import { checked } from '../../model/place.js';
 import { badInput } from '../../model/problem.js';
 import { csvOf, textCell } from '../csv.js';
 
@@ -14,9 +16,13 @@ export class EarlierRun {
   private readonly columns: readonly string[] = [];
   /** By their `folder`. */
   readonly rows: ReadonlyMap<string, CsvRow> = new Map();
+  private readonly extensions = new Map<CsvRow | undefined, number | undefined>();
   private readonly savedAt: number = 0;
 
-  constructor(readonly file: string) {
+  constructor(
+    readonly file: string,
+    zone: string,
+  ) {
     if (!existsSync(file) || !statSync(file).isFile()) return;
     const text = decodeText(readLimited(file, { maxBytes: 64 * MIB, what: 'list' }));
     const {
@@ -37,15 +43,24 @@ export class EarlierRun {
     const rows = body.map(({ cells }): CsvRow =>
       Object.fromEntries(columns.map((name, i) => [name, cells[i]])),
     );
+    for (const [i, row] of rows.entries()) {
+      const cell = row.extended_to?.trim();
+      if (!cell) continue;
+      const label = (): string => `${file}:${body[i]?.line}`;
+      this.extensions.set(
+        row,
+        checked(label, (place) => resolveDue(cell, zone, place)),
+      );
+    }
     this.columns = columns;
     this.rows = new Map(rows.map((row, i) => [row.folder || `row ${i}`, row]));
     this.savedAt = statSync(file).mtimeMs;
   }
 
-  /** The class's deadline, which is the earliest, since others are extensions. */
+  /** The class's deadline, or the earliest if it was changed. */
   get due(): number | undefined {
     const recorded = [...this.rows.values()]
-      .filter(({ final }) => final === 'yes')
+      .filter(({ final, extended_to }) => final === 'yes' && !extended_to)
       .map(({ due }) => instantOf(due));
     const earliest = Math.min(...recorded.filter((time) => !Number.isNaN(time)));
     return earliest === Infinity ? undefined : earliest;
@@ -53,6 +68,11 @@ export class EarlierRun {
 
   rowOf(folder: string): CsvRow | undefined {
     return this.rows.get(textCell(folder) ?? '');
+  }
+
+  /** Returns the deadline that `--who` gave this folder's owner. */
+  extensionOf(folder: string): number | undefined {
+    return this.extensions.get(this.rowOf(folder));
   }
 
   /** Returns the CSV of the new rows, and of the earlier ones that `stay`. A grader's own cells stay in both. */

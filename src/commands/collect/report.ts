@@ -23,6 +23,9 @@ export interface Submission extends Pick<Collected, 'folder' | 'renamed'> {
   readonly files: number;
   readonly bytes: number;
   readonly lastWrite: string | null;
+  /** The deadline that they were held to, which is their own if `extended`. */
+  readonly due: string | null;
+  readonly extended: boolean;
   readonly lateFiles: number;
   readonly failedFiles: number;
   readonly dropped: boolean;
@@ -35,7 +38,7 @@ export interface Submission extends Pick<Collected, 'folder' | 'renamed'> {
 }
 
 export function submissionOf(collected: Collected, nearMiss: string | null): Submission {
-  const { home, path = '', folder, files, lateFiles, renamed, failures } = collected;
+  const { home, path = '', folder, due, files, lateFiles, renamed, failures } = collected;
   return {
     member: home.member,
     email: home.member && home.owner,
@@ -46,6 +49,8 @@ export function submissionOf(collected: Collected, nearMiss: string | null): Sub
     files: files.objects,
     bytes: files.bytes,
     lastWrite: files.lastWriteText,
+    due: isoTime(due),
+    extended: collected.isExtended ?? false,
     lateFiles: lateFiles.objects,
     failedFiles: failures.length,
     dropped: home.isLeft,
@@ -66,23 +71,30 @@ export function asRecorded(now: Submission, row: CsvRow, path: string): Submissi
     status: 'on-time',
     files,
     bytes,
-    lastWrite: Number.isNaN(time) ? null : new Date(time).toISOString(),
+    lastWrite: isoTime(time),
+    due: isoTime(instantOf(row.due)) ?? now.due,
+    extended: !!row.extended_to,
     kept: true,
     changed: (row.path || path) === path && (files !== now.files || bytes !== now.bytes || isLater),
   };
 }
 
-function writtenAt({ lastWrite }: Submission, zone: string): string {
-  return lastWrite === null ? '' : localTime(Date.parse(lastWrite), zone);
+export function isoTime(millis = NaN): string | null {
+  return Number.isNaN(millis) ? null : new Date(millis).toISOString();
 }
 
-export function csvRowOf(person: Submission, zone: string): CsvRow {
+function timeIn(zone: string, time: string | null): string {
+  return time === null ? '' : localTime(Date.parse(time), zone);
+}
+
+export function csvRowOf(person: Submission, zone: string, collectedAt: number): CsvRow {
+  const due = timeIn(zone, person.due);
   return {
     email: addressCell(person.email),
     member: person.member ?? undefined,
     team: textCell(person.team),
     status: person.status,
-    last_write: writtenAt(person, zone),
+    last_write: timeIn(zone, person.lastWrite),
     files: String(person.files),
     bytes: String(person.bytes),
     late_files: String(person.lateFiles),
@@ -91,6 +103,9 @@ export function csvRowOf(person: Submission, zone: string): CsvRow {
     folder: textCell(person.folder),
     renamed: textCell(person.renamed.length > 0 ? JSON.stringify(person.renamed) : null),
     near_miss: textCell(person.nearMiss),
+    due,
+    extended_to: person.extended ? due : '',
+    final: collectedAt > Date.parse(person.due ?? '') ? 'yes' : 'no',
   };
 }
 
@@ -100,7 +115,8 @@ export function submissionsText(people: readonly Submission[], zone: string): st
     `${person.email ?? (person.team === null ? person.folder : quote(person.team))}${person.dropped ? ' (dropped)' : ''}`,
     person.status,
     ...(person.files === 0 ? [] : [count(person.files, 'file'), sizeText(person.bytes)]),
-    writtenAt(person, zone),
+    timeIn(zone, person.lastWrite),
+    ...(person.extended ? [`extended to ${timeIn(zone, person.due)}`] : []),
     ...(person.nearMiss === null ? [] : [`but has ${quote(person.nearMiss)}`]),
   ]);
   const totals = STATUSES.map((status) => `${byStatus.get(status)?.length ?? 0} ${status}`);

@@ -16,6 +16,10 @@ export interface Source {
   readonly folder: string;
   /** An earlier run has recorded it, so it is listed and not downloaded. */
   readonly isKept?: boolean;
+  /** The last instant that is on time for its owner, if there is a deadline. */
+  readonly due?: number;
+  /** Set if `due` is the owner's own, and not the class's. */
+  readonly isExtended?: boolean;
 }
 
 export interface WorkFile {
