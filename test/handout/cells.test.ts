@@ -124,6 +124,20 @@ describe.each(['folders', 'buckets'])('layout: %s', (layout) => {
     },
   );
 
+  python("diagnose reads a dropped student's error", async ({ sandbox, standIn }) => {
+    writeCourse(sandbox, { layout });
+    const [cell] = await notebookCode(sandbox);
+    const { home } = (await peopleOf(sandbox)).find(({ email }) => email === BOB)!;
+    sandbox.write('roster.csv', `Email\n${CAT}\n`);
+    seed(sandbox);
+    // A dropped student's own bucket stays.
+    if (layout === 'buckets') standIn.addBucket(placeholderIn(home!)[0]);
+    sandbox.write('error.txt', (await runPython(sandbox, cell!, BOB)).stderr);
+    expect((await sandbox.cli('diagnose', 'error.txt')).stdout).toContain(
+      `${BOB} is not in the class. They have dropped`,
+    );
+  });
+
   python("the notebook explains a team's name that is wrong", async ({ sandbox }) => {
     writeCourse(sandbox, { layout });
     seed(sandbox);

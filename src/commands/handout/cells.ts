@@ -57,20 +57,24 @@ ENDS = ${literal(course.ends?.day)}`;
       : undefined;
   const findHome = `${homeFunction(course)}
 
-def is_missing(home):
+def why_missing(home):
     home_bucket, home_path = home[len("gs://"):].split("/", 1)
     found = google_call("GET", API + home_bucket + "/o", params={"prefix": home_path, "maxResults": 1})
-    return found.status_code in (403, 404)${isMissing ? ` or ${isMissing}` : ''}
+    if found.status_code == 403:  # "tpu-bucket diagnose" reads Google's own words.
+        return f"Listing {home} gave 403: " + found.json()["error"]["message"]
+    if found.status_code == 404${isMissing ? ` or ${isMissing}` : ''}:
+        return "Nobody has that home."
 
 address = ADDRESS.strip().lower() or SIGNED_IN
 if not address:
     raise RuntimeError(WHO + " Put your address in ADDRESS, at the top of this cell, and run it again.")
 HOME = home_of("students", address)
-if is_missing(HOME):
+reason = why_missing(HOME)
+if reason:
     raise RuntimeError(
         f"Found no home for {address} that you may use. {WHO} If the class list has another address"
         " for you, such as an alias, put it in ADDRESS, at the top of this cell. If staff were given another account,"
-        " sign in with that one in a new runtime. Otherwise send this message to the course staff.")`;
+        " sign in with that one in a new runtime. Otherwise send this whole message to the course staff.\\n" + reason)`;
   return paragraphs(settings, SIGN_IN, CHECKS, findHome, closing(['HOME', 'SHARED'], 'HOME'));
 }
 
@@ -81,7 +85,7 @@ export function teamCell(): string {
     TEAM_SLUG,
     `if TEAM_NAME:
     team_home = home_of("teams", team_slug(TEAM_NAME))
-    if is_missing(team_home):
+    if why_missing(team_home):
         raise RuntimeError(
             f"Found no home for a team named {TEAM_NAME!r} that you may use. {WHO} Check TEAM_NAME against the"
             " class list. If it is right, the list may not have you in that team: send this message to the course staff.")
