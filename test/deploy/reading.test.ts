@@ -151,9 +151,12 @@ it('repeats what will be lost in the question', () => {
   expect(questionFor(planOf(steps))).toBe(
     'This deletes every object in gs://full, for good. This deletes gs://empty. A new rule will delete objects in gs://demo-data. 1 identity loses access. Apply this plan?',
   );
-  expect(questionFor(planOf([access({}, { readers: 'ann@example.com' })]))).toBe(
-    'Apply this plan?',
-  );
+  const until = (day: string) => ({ readers: { who: 'ann@example.com', until: day } });
+  for (const step of [
+    access({}, { readers: 'ann@example.com' }),
+    access(until('2999-01-01'), until('2999-06-01')),
+  ])
+    expect(questionFor(planOf([step]))).toBe('Apply this plan?');
 });
 
 it('reads a saved plan whose keys a tool has sorted', () => {

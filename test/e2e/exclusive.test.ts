@@ -40,7 +40,9 @@ describe.concurrent('iam: exclusive', () => {
       standIn.grant(DATA, 'roles/storage.legacyBucketOwner', 'projectOwner:strangers');
       standIn.grant(DATA, 'roles/storage.objectAdmin', 'allUsers');
       expectExit(await sandbox.cli('verify', '--no-probe'), 1);
-      expect((await deploy(sandbox, undefined)).stdout).toMatch(/Loses access \(3 identities\)/);
+      const { stdout, stderr } = await deploy(sandbox, undefined);
+      expect(stdout).toMatch(/Loses access \(3 identities\)/);
+      expect(stderr).toMatch(/Revoked on gs:\/\/demo-data: .*rogue@example\.com/);
       expect(await standIn.as(ROGUE).abilities(DATA, 'evals/')).toEqual(NO_ACCESS);
       for (const member of [OWNER, TPU])
         expect(await standIn.as(member).abilities(DATA)).toEqual(FULL_ACCESS);

@@ -9,7 +9,7 @@ import {
   without,
 } from '../../model/access/grants.js';
 import { groupBy } from '../../model/collections.js';
-import { OperationError } from '../../model/problem.js';
+import { OperationError, visibleControls } from '../../model/problem.js';
 import { count, someOf } from '../../model/words.js';
 import type { Context } from './context.js';
 
@@ -37,14 +37,17 @@ export async function reconcile(
   const scopes = [...groupBy([...wanted, ...unwanted], scopeUrl)];
   const left = await flatMapConcurrently(scopes, async ([url, [scope]]) => {
     const kept = toKeep.get(url) ?? [];
+    let revoked: Policy = [];
     const result = await cloud.changePolicy(scope, (live) => {
+      revoked = inBoth(toRevoke.get(url) ?? [], live);
       const missing = without(kept, live);
       if (missing.length > 0)
         tell(
           `Restoring ${count(missing.length, 'grant')} that went with those removed: ${names(missing)}.`,
         );
-      return [...without(live, toRevoke.get(url) ?? []), ...missing];
+      return [...without(live, revoked), ...missing];
     });
+    if (revoked.length > 0) tell(visibleControls(`Revoked on ${url}: ${names(revoked)}.`));
     return without(kept, result);
   });
   if (left.length === 0) return;

@@ -52,7 +52,11 @@ export const GRANT: Kind = {
   identity: ['bucket', 'managed_folder', 'role', 'member', 'condition'],
   describe({ values: { role, member }, ...scope }) {
     if (typeof role !== 'string') return `the policy of ${scopeUrl(scope)}`;
-    return `${shortRole(role)}${typeof member === 'string' ? ` for ${member}` : ''} on ${scopeUrl(scope)}`;
+    const what =
+      typeof member === 'string'
+        ? `${shortRole(role)} for ${member}`
+        : `Terraform's binding of ${shortRole(role)}`;
+    return `${what} on ${scopeUrl(scope)}`;
   },
   adjust: withoutViewers,
   toForget,

@@ -4,7 +4,8 @@ import { furtherDeleteRules, rulesIn } from '../../../model/bucket/lifecycle.js'
 import { unique } from '../../../model/collections.js';
 import { count, someOf } from '../../../model/words.js';
 import { linesOf } from '../../command.js';
-import { lossesOf, type Plan, type Step } from '../plan.js';
+import { gainsOf, lossesOf, type Plan, type Step } from '../plan.js';
+import { accessLines, reportAccess } from './access.js';
 
 /** Repeats what will be lost, since the top of a long plan has scrolled away by the time that we ask. */
 export function questionFor({ steps }: Plan): string {
@@ -16,7 +17,10 @@ export function questionFor({ steps }: Plan): string {
     const names = buckets.filter(test).map(({ bucket }) => `gs://${bucket}`);
     return names.length > 0 && words(someOf(names, 3));
   };
-  const { length: losers } = unique(lossesOf(steps).map(({ member }) => member));
+  const lines = accessLines(reportAccess(gainsOf(steps)), reportAccess(lossesOf(steps)));
+  const { length: losers } = unique(
+    lines.flatMap(({ verb, who }) => (verb === 'loses' ? who : [])),
+  );
   return linesOf(
     saying(
       (step) => destroys(step) && step.deletesObjects,
