@@ -55,7 +55,11 @@ const BUCKET_FLAGS = {
   'force-destroy': flag('Let Terraform delete the bucket with its objects'),
 };
 
-const DATA_LOSS = { 'allow-data-loss': repeatable("Let the plan delete this bucket's objects") };
+const DATA_LOSS = {
+  'allow-data-loss': repeatable(
+    'Let the plan delete this bucket with its objects, or add a delete rule to it',
+  ),
+};
 const GUARDS = {
   ...DATA_LOSS,
   'allow-removals': flag('Let the plan remove over a third of a class, or all its teams'),

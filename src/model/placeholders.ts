@@ -50,5 +50,5 @@ export function placeholderFix(placeholder: string): string {
   const where = FILLED_IN.get(placeholder);
   return where === undefined
     ? `Write the value out, or use one of ${[...FILLED_IN.keys()].join(', ')}.`
-    : `${placeholder} is filled in only in ${where}, and never in a key. Write it out.`;
+    : `${placeholder} can't be used in a key, and is filled in only in ${where}. Write it out.`;
 }

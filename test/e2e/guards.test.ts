@@ -98,6 +98,13 @@ describe.concurrent('the guard', () => {
     expect(await refused(sandbox, standIn, 'destroy', '--yes', ...ALLOW)).toContain(
       'protect: false',
     );
+    const moved = { ...BARE, location: 'europe-west4', protect: true };
+    writeConfig(sandbox, { buckets: [moved] });
+    expect(await refused(sandbox, standIn, 'plan')).toContain('also give it a new name');
+    writeConfig(sandbox, { buckets: [{ ...moved, name: 'demo-eu' }] });
+    expect(await refused(sandbox, standIn, 'plan')).toMatch(
+      /copied: \{ demo-data: demo-eu \}[^]*protect: false/,
+    );
     writeConfig(sandbox, { buckets: [] });
     expect(await refused(sandbox, standIn, 'deploy', '--yes', ...ALLOW)).toContain('is protected');
     await deploy(sandbox, { buckets: [BARE] });

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { rowsOf } from '../../src/commands/explain/cost-text.js';
 import { configFromText } from '../../src/io/config/load.js';
 import { type BucketCost, estimateCost } from '../../src/model/cost/estimate.js';
 import { resolveWorkload, softDeleteExample } from '../../src/model/cost/workload.js';
@@ -87,8 +88,9 @@ it.each([
   [{ expire: { 'checkpoints/': 3 }, softDeleteDays: 0 }, 0, 720],
   [{ expire: { 'tmp/': 3 } }, 0, 7200],
 ])('follows the delete rules of %j', (settings, oldGib, keptGib) => {
-  const { monthly, keptCheckpoints } = costOf(settings);
-  expect([monthly.oldVersions.gib, keptCheckpoints.gib]).toEqual([oldGib, keptGib]);
+  const cost = costOf(settings);
+  expect([cost.monthly.oldVersions.gib, cost.keptCheckpoints.gib]).toEqual([oldGib, keptGib]);
+  expect(rowsOf(cost).join().includes('until your delete rule')).toBe(keptGib < 7200);
 });
 
 it.each([

@@ -88,6 +88,12 @@ it('says what the caller may not read, and answers unknown there', async ({ sand
   ]);
 });
 
+it('names whom and where it searched when it finds no grant', async ({ sandbox }) => {
+  setUp(sandbox);
+  const { stdout } = await sandbox.cli('explain', '--live', '--who', 'gone@example.com');
+  expect(stdout).toContain('Found no grant for gone@example.com on gs://demo-data.');
+});
+
 it("sums up the places that only a group's grant leaves unknown", async ({ sandbox }) => {
   const buckets = Array.from({ length: 25 }, (_, i) => ({
     name: `demo-${i}`,

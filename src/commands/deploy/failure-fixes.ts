@@ -7,6 +7,7 @@ import type { Bucket } from '../../model/bucket/bucket.js';
 import { isHierarchicalByPurpose, KEEP_FLAT } from '../../model/bucket/purpose.js';
 import { shellCommand } from '../../model/escapes.js';
 import { enableCommand, policyCommand, storageCommand } from '../../model/gcloud.js';
+import { linesOf } from '../command.js';
 
 interface Circumstances {
   readonly backend: Backend;
@@ -40,7 +41,13 @@ const FIXES: readonly FailureFix[] = [
   [
     /prevent_destroy/,
     (_, { buckets = [] }) =>
-      `${buckets.some((one) => one.protect && isHierarchicalByPurpose(one)) ? `${KEEP_FLAT} ` : ''}The bucket has "protect: true". To delete or replace it, first deploy it as it was with "protect: false".`,
+      linesOf(
+        'The bucket has "protect: true", and this plan would delete or replace it.',
+        'If you changed its location, also give it a new name. "plan" then prints the steps that move its objects.',
+        buckets.some((one) => one.protect && isHierarchicalByPurpose(one)) &&
+          `If you added "purpose", that would make it hierarchical. ${KEEP_FLAT}`,
+        'To delete or replace it after all, first deploy it as it was with "protect: false".',
+      ).join('\n  '),
   ],
   [
     /service-(\d+)@container-engine-robot\.iam\.gserviceaccount\.com does not exist/,

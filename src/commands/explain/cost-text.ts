@@ -49,13 +49,15 @@ export function totalRows({ total, buckets }: Estimate): string[][] {
   const kept = buckets.map(({ keptCheckpoints }) => keptCheckpoints).filter(({ gib }) => gib > 0);
   const replaced = `${dollars(total.replacedUsd)} a month`;
   if (kept.length === 0) return [['Total, without reads', replaced]];
-  const growth = kept.some(({ grows }) => grows) ? ` after ${DAYS_A_MONTH} days, and rising` : '';
+  const all = `${dollars(total.keptUsd)} a month`;
   return [
     [`Total if the job keeps its last ${CHECKPOINTS_KEPT} checkpoints`, replaced],
-    [
-      'Total if it keeps them all, as Orbax and MaxText do by default',
-      `${dollars(total.keptUsd)} a month${growth}`,
-    ],
+    kept.some(({ grows }) => grows)
+      ? [
+          'Total if it keeps them all, as Orbax and MaxText do by default',
+          `${all} after ${DAYS_A_MONTH} days, and rising`,
+        ]
+      : ['Total if it keeps each until your delete rule removes it', all],
   ];
 }
 
@@ -68,7 +70,10 @@ export function rowsOf(cost: BucketCost): string[][] {
     [`cache, if it holds all ${size(cache?.gib ?? 0)} of its zones' copies`, cache],
     ['copying checkpoints between regions', monthly.replication],
     ['writing checkpoints', monthly.writes],
-    [`if all are kept: checkpoints, ${size(kept.gib)}${more(kept.grows)}`, kept],
+    [
+      `if ${kept.grows ? 'all are kept' : 'kept until your delete rule'}: checkpoints, ${size(kept.gib)}${more(kept.grows)}`,
+      kept,
+    ],
     [`if old ones are deleted: the last ${CHECKPOINTS_KEPT} checkpoints`, latestCheckpoints],
     [
       `if old ones are deleted: soft delete, ${size(softDelete.gib)} over ${count(softDeleteDays, 'day')}`,

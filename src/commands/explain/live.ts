@@ -6,7 +6,7 @@ import { gkeShorthand } from '../../model/access/principal.js';
 import { describeRoles } from '../../model/access/roles.js';
 import { groupBy, sortedBy, unique } from '../../model/collections.js';
 import { visibleControls } from '../../model/problem.js';
-import { table } from '../../model/words.js';
+import { someOf, table } from '../../model/words.js';
 import { linesOf, type Result, type Terminal } from '../command.js';
 import { whoFlag } from '../config-text.js';
 import { csvOf, textCell } from '../csv.js';
@@ -100,7 +100,10 @@ export async function explainLive(
       `gs://${bucket}`,
       ...formatRows(own, config.deployment.project),
     ]),
-    linesOf(rows.length === 0 && 'None of the grants that could be read matches.'),
+    linesOf(
+      rows.length === 0 &&
+        `Found no grant${who === undefined ? '' : ` for ${who}`} on ${someOf(buckets.map(({ name }) => `gs://${name}`)) || 'any bucket'}. The list below says what was not checked.`,
+    ),
     ["What this can't see", ...unseen.map((line) => `  ${line}`)],
   ];
   return {

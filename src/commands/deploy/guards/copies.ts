@@ -52,7 +52,7 @@ function successorOf(
   );
 }
 
-/** Returns how to keep a bucket's objects and still delete it, as words that follow "Or". */
+/** Returns how to keep a bucket's objects and still delete it, as words that follow "or". */
 export async function movingSteps(step: Step, plan: Plan, cloud: CloudStorage): Promise<string> {
   const { bucket: name, before, after } = step;
   const successor = after ? undefined : successorOf(step, plan);

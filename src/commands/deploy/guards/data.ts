@@ -91,7 +91,7 @@ export const guardExpiry: BucketCheck = async (step, plan, checker) => {
           : `such as ${quote(data.name)}`;
       refusals.push({
         message: `A new or shorter rule would delete ${isForOld ? 'old versions' : 'objects'} already in gs://${name}/${prefix}, ${contents}.`,
-        fix: `Their age counts from when they were written. To let the rule reach them, add ${waysToAllow('expiry', name, plan, checker)}`,
+        fix: `Each is deleted once it meets the rule, and its age counts from when it was written. Allowing the rule doesn't empty the bucket. To allow it, add ${waysToAllow('expiry', name, plan, checker)}`,
       });
     }
   }

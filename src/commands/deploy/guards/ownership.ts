@@ -48,20 +48,20 @@ export const guardKeptBucket: BucketCheck = async (step, plan, checker) => {
     );
   // Its entry has gone, so nothing else can say that this one bucket of a fleet may go.
   if (manage === undefined && step.copiedTo) return undefined;
-  const orMove = async (): Promise<string> =>
+  const putBack = async (): Promise<string> =>
     manage === undefined && checker.config?.input
-      ? ` Or ${await movingSteps(step, plan, checker.cloud)}`
+      ? `Put it back, or ${await movingSteps(step, plan, checker.cloud)}\n  `
       : '';
   if (kept === 'protect')
     return refusal(
       'which is protected',
-      `To delete it, first deploy it as it was with "protect: false". ${RELEASE}${await orMove()}`,
+      `${await putBack()}To delete it, first deploy it as it was with "protect: false". ${RELEASE}`,
     );
   if (kept !== 'import' && manage !== 'import') return undefined;
   if (manage === undefined)
     return refusal(
       'which was imported and is no longer in the config',
-      `Put it back. ${RELEASE}${await orMove()}`,
+      `${(await putBack()) || 'Put it back. '}${RELEASE}`,
     );
   if (isFlagged(checker, name)) return undefined;
   return refusal('which was imported', `${RELEASE} To delete it, add --allow-data-loss ${name}`);
