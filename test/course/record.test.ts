@@ -40,13 +40,18 @@ describe.concurrent('collecting again', () => {
 
     for (const due of [DUE, [], ['--due', '2999-01-01']]) {
       const { stderr } = await run(sandbox, ...HW1, ...due);
-      expect(stderr).toContain(`has changed since: ${ANN}.`);
+      expect(stderr).toContain(`so --who may make them late: ${ANN}.`);
       expect([rowsOf(sandbox)[0], sandbox.read(`out/${ANN}/hw1/a.py`)]).toEqual([before, 'graded']);
       expect(rowsOf(sandbox)[2]).toMatchObject({
         grade: '7',
         status: due[1]?.startsWith('2999') ? 'on-time' : 'late',
       });
     }
+    // A deadline that is mistyped puts Cy on record as on time.
+    expect((await run(sandbox, ...HW1, '--due', '2021-02-15')).stderr).not.toContain('but not by');
+    expect((await run(sandbox, ...HW1, ...DUE)).stderr).toContain(`but not by this one: ${CY}.`);
+    await run(sandbox, ...HW1, ...DUE, '--who', CY);
+    expect(statuses(sandbox)).toEqual(['on-time', 'on-time', 'late']);
     expect(expectExit(await sandbox.cli('collect', 'HW1', '--out', 'out'), 2).stderr).toContain(
       'the record of "hw1"',
     );

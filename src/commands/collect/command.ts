@@ -103,7 +103,7 @@ export async function collect(options: CollectOptions, terminal: Terminal): Prom
     name,
     earlier.merged(rows, (row) => job.isAfresh || earlier.isKept(row, due)),
   );
-  for (const note of notesOn(people, out, path, job.isAfresh)) tell(`note: ${note}`);
+  for (const note of notesOn(people, out, { path, due, who })) tell(`note: ${note}`);
 
   const failures = collected.flatMap((each) => each.failures);
   const retry = {

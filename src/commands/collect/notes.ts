@@ -10,14 +10,14 @@ import type { Submission } from './report.js';
 export function notesOn(
   people: readonly Submission[],
   out: OutFolder,
-  path: string | undefined,
-  isOfOne: boolean,
+  { path, due = Infinity, who }: { path?: string; due?: number; who?: string },
 ): string[] {
   const names = (some: readonly Submission[]): string =>
     some.map(({ folder }) => folder).join(', ');
   const renamed = people.flatMap((person) => person.renamed);
   const kept = people.filter((person) => person.kept);
   const changed = kept.filter((person) => person.changed);
+  const overdue = kept.filter((one) => !one.extended && Date.parse(one.lastWrite ?? '') > due);
   const absent = kept.filter(({ folder }) => out.entryAt(folder) === undefined);
   const misses = groupBy(
     people.flatMap(({ nearMiss }) => nearMiss?.replace(/\/$/, '') ?? []),
@@ -26,8 +26,11 @@ export function notesOn(
   const [[meant] = []] = [...misses].sort(([, a], [, b]) => b.length - a.length);
   return linesOf(
     kept.length > 0 &&
-      `An earlier run recorded ${kept.length} as on time, so their files and rows are unchanged. To collect one of them again, add --who.`,
-    changed.length > 0 && `Their work in the cloud has changed since: ${names(changed)}.`,
+      `An earlier run recorded ${count(kept.length, 'submission')} as on time. Those files and rows are unchanged, unless you collect one again with --who.`,
+    changed.length > 0 &&
+      `These have changed their work in the cloud, so --who may make them late: ${names(changed)}.`,
+    overdue.length > 0 &&
+      `These were on time by an earlier run's deadline, but not by this one: ${names(overdue)}. To apply this deadline, collect each with --who and --due.`,
     absent.length > 0 && `Their folders are no longer in ${out.folder}: ${names(absent)}.`,
     renamed[0] &&
       `Renamed ${count(renamed.length, 'file')} whose name was unsafe or taken, such as ${quote(renamed[0].object)} to ${quote(renamed[0].file)}. The CSV lists each.`,
@@ -39,7 +42,7 @@ export function notesOn(
     out.linksSetAside.length > 0 &&
       `Links are never followed, so these were moved to ${out.asideFolder}, and what they lead to is untouched: ${someOf(out.linksSetAside.map((link) => quote(link)))}.`,
     path !== undefined &&
-      !isOfOne &&
+      who === undefined &&
       people.every(({ status }) => status === 'missing') &&
       `No home has ${quote(path)}. ${meant === undefined ? '' : `Did you mean ${quote(meant)}? `}The path starts inside ${INNER_PATH}, and its case matters.`,
   );
