@@ -82,6 +82,7 @@ describe.concurrent('settings', () => {
       },
     ]);
     expect(noted).toMatch(/Not compared: settings.ip_filter.mode[^]*ACLs/);
+    expect(noted).toMatch(/rule is not in the config: .*age: 1/);
   });
 });
 

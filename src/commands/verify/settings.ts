@@ -82,8 +82,12 @@ function checkLifecycle(
   report: BucketFindings,
 ): void {
   const wanted = allRules(storage).map(canonical);
-  if (wanted.length === 0 && manage !== 'create') return;
   const found = liveRules(live).map(canonical);
+  if (wanted.length === 0 && manage !== 'create') {
+    if (manage === 'import')
+      for (const rule of found) report.note(`A lifecycle rule is not in the config: ${rule}.`);
+    return;
+  }
   for (const rule of wanted.filter((one) => !found.includes(one)))
     report.find('setting', `A lifecycle rule is missing: ${rule}.`);
   for (const rule of found.filter((one) => !wanted.includes(one)))
