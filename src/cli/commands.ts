@@ -55,13 +55,10 @@ const BUCKET_FLAGS = {
   'force-destroy': flag('Let Terraform delete the bucket with its objects'),
 };
 
-const DATA_LOSS = {
-  'allow-data-loss': repeatable(
-    'Let the plan delete this bucket with its objects, or add a delete rule to it',
-  ),
-};
+const DELETES = 'Let the plan delete this bucket with its objects';
+const DATA_LOSS = { 'allow-data-loss': repeatable(DELETES) };
 const GUARDS = {
-  ...DATA_LOSS,
+  'allow-data-loss': repeatable(`${DELETES}, or add a delete rule to it`),
   'allow-removals': flag('Let the plan remove over a third of a class, or all its teams'),
   'allow-handover': flag("Let the plan give a student's or team's files to new people"),
 };

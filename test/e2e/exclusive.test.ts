@@ -31,6 +31,9 @@ describe.concurrent('iam: exclusive', () => {
       expect(await standIn.as(VIEWER).abilities(DATA)).toEqual(NO_ACCESS);
       await expectNoChanges(sandbox);
 
+      standIn.grant(DATA, 'roles/storage.objectViewer', ROGUE);
+      expect((await deploy(sandbox, undefined)).stderr).toContain(`(this revokes ${ROGUE})`);
+
       const condition = {
         title: 'x',
         expression: 'request.time < timestamp("2999-01-01T00:00:00Z")',

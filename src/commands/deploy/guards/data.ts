@@ -90,8 +90,8 @@ export const guardExpiry: BucketCheck = async (step, plan, checker) => {
           ? `if there are any (${data.message})`
           : `such as ${quote(data.name)}`;
       refusals.push({
-        message: `A new or shorter rule would delete ${isForOld ? 'old versions' : 'objects'} already in gs://${name}/${prefix}, ${contents}.`,
-        fix: `Each is deleted once it meets the rule, and its age counts from when it was written. Allowing the rule doesn't empty the bucket. To allow it, add ${waysToAllow('expiry', name, plan, checker)}`,
+        message: `A new or shorter rule would delete ${isForOld ? 'old versions' : 'objects'} already in gs://${name}/${prefix}, ${contents}. Each would go once it meets the rule, and its age counts from when it was written.`,
+        fix: `To allow the rule, which doesn't empty the bucket, add ${waysToAllow('expiry', name, plan, checker)}`,
       });
     }
   }

@@ -1,10 +1,11 @@
+import { inBoth } from '../../../model/access/grants.js';
 import { TYPE } from '../../../model/address.js';
-import { groupBy } from '../../../model/collections.js';
+import { groupBy, unique } from '../../../model/collections.js';
 import { visibleControls } from '../../../model/problem.js';
-import { count } from '../../../model/words.js';
+import { count, someOf } from '../../../model/words.js';
 import { linesOf } from '../../command.js';
 import { describeStep } from '../kinds/all.js';
-import { STATE_STEP, type Step } from '../plan.js';
+import { lossesOf, STATE_STEP, type Step } from '../plan.js';
 import type { AccessLine } from './access.js';
 import { summarizedAccess, summarizedBuckets } from './class.js';
 import type { PlanReport } from './report.js';
@@ -78,6 +79,7 @@ export function reportProgress(
   const byAddress = new Map(changes.map((change) => [change.address, change]));
   const total = changes.reduce((sum, { action }) => sum + OPERATIONS[action], 0);
   const every = Math.ceil(total / MOST_LINES);
+  const losses = lossesOf(steps);
   let done = 0;
   return (address) => {
     const change = byAddress.get(address);
@@ -85,7 +87,12 @@ export function reportProgress(
     done += 1;
     if (done % every !== 0 && done !== total) return;
     const isFolder = change.type === TYPE.folder && change.action === 'delete';
-    const step = `${change.action} ${describeStep(change)}${isFolder ? ' (this deletes no file)' : ''}`;
+    const revoked = change.action === 'delete' ? [] : inBoth(change.grantsBefore, losses);
+    const step = linesOf(
+      `${change.action} ${describeStep(change)}`,
+      isFolder && '(this deletes no file)',
+      revoked.length > 0 && `(this revokes ${someOf(unique(revoked.map(({ member }) => member)))})`,
+    ).join(' ');
     tell(visibleControls(`  [${done}/${total}] ${step}`));
   };
 }
