@@ -56,7 +56,6 @@ const BUCKET_FLAGS = {
 };
 
 const DELETES = 'Let the plan delete this bucket with its objects';
-const DATA_LOSS = { 'allow-data-loss': repeatable(DELETES) };
 const GUARDS = {
   'allow-data-loss': repeatable(`${DELETES}, or add a delete rule to it`),
   'allow-removals': flag('Let the plan remove over a third of a class, or all its teams'),
@@ -159,7 +158,7 @@ export const COMMANDS: readonly Command[] = [
     usage: 'destroy',
     task: 'Deploy',
     summary: 'Remove everything that deploy made',
-    options: { ...SOURCE, ...YES, ...GUARDS },
+    options: { ...SOURCE, ...YES, ...GUARDS, 'allow-data-loss': repeatable(DELETES) },
     example: 'destroy --allow-data-loss my-data',
     load: async () => (await import('../commands/deploy/command.js')).destroy,
   },
