@@ -111,6 +111,15 @@ export function canonical(value: unknown): string {
   return `{${fields.map(([key, item]) => `${key}: ${canonical(item)}`).join(', ')}}`;
 }
 
+/** Returns undefined if the text is not JSON. */
+export function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON that is the same whatever the order of each object's keys. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, part: unknown) =>

@@ -3,6 +3,7 @@ import { flatMapConcurrently } from '../../io/cloud/calls.js';
 import { findLeftHomes, requireStaff } from '../../io/cloud/homes.js';
 import { CloudStorage } from '../../io/cloud/storage.js';
 import type { Config } from '../../io/config/load.js';
+import { plainAddress } from '../../model/access/email.js';
 import { INNER_PATH } from '../../model/bucket/bucket.js';
 import { textsIn } from '../../model/collections.js';
 import { INTERNET_USD } from '../../model/cost/prices.js';
@@ -161,10 +162,7 @@ function withOwnDue(source: Source, earlier: EarlierRun, given: number | undefin
 }
 
 function sourceFor(who: string, sources: readonly Source[]): Source {
-  const address = who
-    .trim()
-    .toLowerCase()
-    .replace(/^user:/, '');
+  const address = plainAddress(who);
   const found = sources.find(({ home: { kind, owner, member } }) =>
     kind === 'teams' ? owner === teamSlug(who) : owner === address || member === `user:${address}`,
   );

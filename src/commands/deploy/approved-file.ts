@@ -3,7 +3,7 @@ import { decodeText, MIB, readLimited, STDIN } from '../../io/files.js';
 import type { Body } from '../../io/terraform/layout.js';
 import { inBoth } from '../../model/access/grants.js';
 import { digest, TYPE } from '../../model/address.js';
-import { canonicalJson, mapLeaves, valueAt } from '../../model/collections.js';
+import { canonicalJson, mapLeaves, parsedJson, valueAt } from '../../model/collections.js';
 import { badInput, type Problem } from '../../model/problem.js';
 import { someOf } from '../../model/words.js';
 import { beyondApproval } from './approval.js';
@@ -55,13 +55,9 @@ export function readPlanText(file: string): string {
 
 /** Returns undefined unless the text is the output of `plan --json`. */
 export function parseSavedReport(text: string, file: string): SavedReport | undefined {
-  let saved: SavedReport;
-  try {
-    saved = JSON.parse(text) as SavedReport;
-  } catch {
-    return undefined;
-  }
-  if (valueAt(saved, 'approval.checksum') === undefined) return undefined;
+  const value = parsedJson(text);
+  if (valueAt(value, 'approval.checksum') === undefined) return undefined;
+  const saved = value as SavedReport;
   // What a reviewer reads must be what bounds the deploy.
   if (saved.approval.checksum === checksumOf(saved, saved.approval)) return saved;
   throw badInput('This plan has been edited.', 'Change the config instead, and plan again.', {

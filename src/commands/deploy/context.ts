@@ -40,18 +40,18 @@ export function isFlagged({ allowDataLoss }: Allowances, bucket: string): boolea
   return allowDataLoss.some((pattern) => names(pattern, bucket));
 }
 
+export function isAboutClass(guard: AllowedGuard): guard is 'removals' | 'handover' {
+  return guard === 'removals' || guard === 'handover';
+}
+
 /** Returns whether a flag or a current entry lets the guard pass on the bucket. */
 export function isAllowed(given: Allowances, guard: AllowedGuard, bucket: string): boolean {
   const { allow = [], allowRemovals, allowHandover } = given;
-  const isOfClass = guard === 'removals' || guard === 'handover';
-  const byFlag = isOfClass
-    ? guard === 'removals'
-      ? allowRemovals
-      : allowHandover
-    : isFlagged(given, bucket);
+  const classFlags = { removals: allowRemovals, handover: allowHandover };
+  const byFlag = isAboutClass(guard) ? classFlags[guard] : isFlagged(given, bucket);
   // A course's bucket stands for its homes where the guard is about the class.
   const isMeant = (pattern: string): boolean =>
-    names(pattern, bucket) || (isOfClass && names(`${pattern}-*`, bucket));
+    names(pattern, bucket) || (isAboutClass(guard) && names(`${pattern}-*`, bucket));
   return (
     !!byFlag || allow.some((one) => one.guard === guard && isMeant(one.bucket) && isCurrent(one))
   );

@@ -1,5 +1,5 @@
 // `iam: exclusive`: revoking every grant that the config doesn't give, without locking the deployer out.
-import { attempt, flatMapConcurrently, unless } from '../../io/cloud/calls.js';
+import { attempt, CloudError, flatMapConcurrently, unless } from '../../io/cloud/calls.js';
 import { ProjectApi } from '../../io/cloud/project.js';
 import type { CloudStorage } from '../../io/cloud/storage.js';
 import type { TerraformJson } from '../../io/terraform/layout.js';
@@ -9,6 +9,7 @@ import { memberOfAddress } from '../../model/access/email.js';
 import {
   type Grant,
   isProjectDefault,
+  isProjectViewers,
   isPublic,
   type Policy,
   policyOf,
@@ -21,8 +22,6 @@ import type { Problem } from '../../model/problem.js';
 import type { Checker } from './context.js';
 import { type Draft, grantsAfter, grantsBefore, lossesOf, type Plan, type Step } from './plan.js';
 import { livePolicies } from './reconcile.js';
-
-const isViewers = (member: string): boolean => member.startsWith('projectViewer:');
 
 function exclusiveBuckets({ deployment, isDestroy }: Draft): Bucket[] {
   return isDestroy ? [] : deployment.buckets.filter(({ iam }) => iam === 'exclusive');
@@ -38,7 +37,7 @@ export function withoutViewers(draft: Draft): TerraformJson {
       if (Array.isArray(members))
         bindings[name] = {
           ...bindings[name],
-          members: members.filter((one) => !isViewers(String(one))),
+          members: members.filter((one) => !isProjectViewers(String(one))),
         };
     }
   if (Object.keys(bindings).length === 0) return draft.stack;
@@ -72,7 +71,9 @@ export async function unwantedGrants(
       }
       const scopes = [undefined, ...folders].map((folder) => ({ bucket, folder }));
       const live = (await unless(403, livePolicies(cloud, scopes))) ?? [];
-      return live.filter((grant) => isViewers(grant.member) || !isProjectDefault(grant, owner));
+      return live.filter(
+        (grant) => isProjectViewers(grant.member) || !isProjectDefault(grant, owner),
+      );
     },
   );
   return without(found, grantsBefore(steps), grantsAfter(steps));
@@ -137,7 +138,8 @@ async function keepsAccessByProject(
 ): Promise<boolean> {
   const [direct, basic] = ['storage.buckets.setIamPolicy', 'resourcemanager.projects.update'];
   const held = await attempt(api.heldPermissions(project, [direct, basic]));
-  if (!Array.isArray(held) || held.includes(direct)) return Array.isArray(held);
+  if (held instanceof CloudError) return false;
+  if (held.includes(direct)) return true;
   const live = (await unless(403, cloud.getPolicy({ bucket }))) ?? [];
   const defaults = live.filter(
     (grant) => grant.role === ROLE.legacyBucketOwner && isProjectDefault(grant, { id: project }),

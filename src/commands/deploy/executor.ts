@@ -165,15 +165,15 @@ class Executor {
       stateText: here.backend.type === 'local' ? plan.state.text : undefined,
       movedFrom: former?.backend,
     };
-    const begin = async (copy: () => Promise<State>): Promise<State> => {
+    const recordThen = async (copyState: () => Promise<State>): Promise<State> => {
       await this.record(pending);
-      return usesTemporaryState ? copy() : plan.state;
+      return usesTemporaryState ? copyState() : plan.state;
     };
     const copy = (): Promise<State> => store.replaceState(plan.state, here);
-    if (former === undefined) return begin(copy);
+    if (former === undefined) return recordThen(copy);
     return store.at(former.backend).locked(async (old) => {
       if (await old.isAsLoaded(former))
-        return begin(() => old.leaveFor(here.backend, former, copy));
+        return recordThen(() => old.leaveFor(here.backend, former, copy));
       throw new OperationError(
         `The state in ${describeBackend(former.backend)} has changed since the plan was made, so it was not moved.`,
         'Run the same command again.',

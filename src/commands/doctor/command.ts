@@ -82,7 +82,7 @@ async function checkConfig(
     all.filter(({ bucket }) => bucket.manage !== 'create'),
   ];
   const deployed = ours.some(({ answer }) => answer)
-    ? await deployedBuckets(config, cloud, terminal)
+    ? await ownBucketNames(config, cloud, terminal)
     : [];
   const fresh = ours.filter(
     ({ bucket, answer }) => !answer || (Array.isArray(deployed) && !deployed.includes(bucket.name)),
@@ -110,7 +110,7 @@ async function checkConfig(
 }
 
 /** Returns the buckets that this config has made, or the check that is skipped if its state can't be read. */
-async function deployedBuckets(
+async function ownBucketNames(
   config: Config,
   cloud: CloudStorage,
   { tell }: Terminal,

@@ -1,4 +1,5 @@
 import { ABILITIES } from '../../model/access/abilities.js';
+import { plainAddress } from '../../model/access/email.js';
 import { PERMISSION, roleHolds } from '../../model/access/roles.js';
 import type { Bucket } from '../../model/bucket/bucket.js';
 import { describeUse } from '../../model/bucket/purpose.js';
@@ -81,10 +82,7 @@ export async function explain(options: ExplainOptions, terminal: Terminal): Prom
 
 /** A student whose access goes to another account would otherwise seem to have none. */
 function accountPart(who: string, { course }: Deployment): Part[] {
-  const address = who
-    .trim()
-    .toLowerCase()
-    .replace(/^user:/, '');
+  const address = plainAddress(who);
   const { email, account } =
     course?.students.find((one) => one.account && [one.email, one.account].includes(address)) ?? {};
   if (account === undefined) return [];

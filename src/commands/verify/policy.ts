@@ -2,6 +2,7 @@ import type { StoredPolicy } from '../../io/cloud/storage.js';
 import {
   type Grant,
   isProjectDefault,
+  isProjectViewers,
   isPublic,
   type Policy,
   policyOf,
@@ -54,8 +55,7 @@ export function checkGrants(
   const owner = bucket.manage === 'grants' ? undefined : { ...bucket.project, number: liveNumber };
   const isExclusive = bucket.iam === 'exclusive';
   const extra = without(found, wanted).filter(
-    (one) =>
-      !isProjectDefault(one, owner) || (isExclusive && one.member.startsWith('projectViewer:')),
+    (one) => !isProjectDefault(one, owner) || (isExclusive && isProjectViewers(one.member)),
   );
   const isFinding = (grant: Grant): boolean =>
     isPublic(grant) || bucket.manage === 'create' || isExclusive || isOwnedRole(bucket, grant);

@@ -67,15 +67,16 @@ export function unsignedClient({ client, bucketName, objectUrl }: Subject): Advi
   };
 }
 
+const CERTIFICATE_VARIABLES: Partial<Record<Client, string>> = {
+  tensorflow: 'CURL_CA_BUNDLE',
+  tensorstore: 'TENSORSTORE_CA_BUNDLE',
+  gcloud: 'CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE',
+  gsutil: 'CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE',
+};
+
 export function certificates({ client }: Subject): Partial<Advice> {
-  const variables =
-    client === 'tensorflow'
-      ? ['CURL_CA_BUNDLE']
-      : client === 'tensorstore'
-        ? ['TENSORSTORE_CA_BUNDLE']
-        : client === 'gcloud' || client === 'gsutil'
-          ? ['CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE']
-          : ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
+  const own = client && CERTIFICATE_VARIABLES[client];
+  const variables = own ? [own] : ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
   return {
     summary: "The client couldn't verify Google's certificate, so no grant will help.",
     steps: [

@@ -84,7 +84,7 @@ export function fuseRename({ bucket }: Subject): Advice {
       'gcsfuse refused to rename a folder. It calls that "Too many open files", but ulimit won\'t help.',
     steps: [
       command(
-        'Mount with a limit above the number of files in the folder. In GKE, add rename-dir-limit=200000 to the mount options:',
+        `Mount with a limit above the number of files in the folder. In GKE, add rename-dir-limit=${RENAME_DIR_LIMIT} to the mount options:`,
         `gcsfuse --implicit-dirs --rename-dir-limit=${RENAME_DIR_LIMIT} ${bucket ?? 'BUCKET'} FOLDER`,
       ),
       config(

@@ -56,7 +56,8 @@ function latestResponses(
   const start = rows.findIndex(({ cells }) => cells.some(addressIn));
   // A form may have no responses yet, but an empty file is a failed export.
   if (start === -1 && rows.length === 1) return [];
-  const [header, body] = [rows[start - 1]?.cells ?? [], rows.slice(start).filter(() => start >= 0)];
+  const header = rows[start - 1]?.cells ?? [];
+  const body = start === -1 ? [] : rows.slice(start);
   const [campus, google] = addressColumns(header, body, reading);
   const campusIn = ({ cells }: Row, column = campus): string | undefined => {
     const text = unwrap(cells[column] ?? '').toLowerCase();

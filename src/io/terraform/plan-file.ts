@@ -1,5 +1,6 @@
 // A plan that a user brings, which may be any file at all.
 import * as z from 'zod';
+import { parsedJson } from '../../model/collections.js';
 import { badInput } from '../../model/problem.js';
 import { changesIn, type PlanJson, type ResourceChange } from './plan.js';
 import { type ListedResource, type State, stateOf } from './state.js';
@@ -35,7 +36,7 @@ const STORAGE_VALUES = z
     member: text,
     members: texts,
     condition: blocks(condition),
-    policy_data: text.refine((json) => !json || POLICY.safeParse(parsed(json)).success),
+    policy_data: text.refine((json) => !json || POLICY.safeParse(parsedJson(json)).success),
     lifecycle_rule: blocks({
       action: blocks({ type: text }),
       condition: blocks({ matches_prefix: texts }),
@@ -99,7 +100,7 @@ export function parsePlanFile(
   file: string,
 ): { changes: ResourceChange[]; state: State } {
   const refuse = (message: string, fix = HOW_TO_WRITE): Error => badInput(message, fix, { file });
-  const plan = parsed(json) as PlanFile | null | undefined;
+  const plan = parsedJson(json) as PlanFile | null | undefined;
   if (plan === undefined)
     throw refuse(
       json.startsWith('PK') ? "This is Terraform's binary plan." : 'This is not one JSON value.',
@@ -116,14 +117,6 @@ export function parsePlanFile(
     );
   const { root_module: root = {}, outputs } = plan.prior_state?.values ?? {};
   return { changes: changesIn(plan), state: stateOf(resourcesIn(root), outputs) };
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 function isDeeperThan(levels: number, value: unknown): boolean {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Backend } from '../../model/backend.js';
+import { parsedJson } from '../../model/collections.js';
 import { shellWord } from '../../model/escapes.js';
 import { OperationError } from '../../model/problem.js';
 import { changesIn, type PlanJson, type ResourceChange } from './plan.js';
@@ -171,9 +172,5 @@ export class Terraform {
 }
 
 function parseEvent(line: string): Event | undefined {
-  try {
-    return line.startsWith('{') ? (JSON.parse(line) as Event) : undefined;
-  } catch {
-    return undefined;
-  }
+  return line.startsWith('{') ? (parsedJson(line) as Event | undefined) : undefined;
 }

@@ -17,6 +17,14 @@ export function isEmail(text: string): boolean {
   );
 }
 
+/** Returns a person's address as a roster holds it, however it was typed. */
+export function plainAddress(typed: string): string {
+  return typed
+    .trim()
+    .toLowerCase()
+    .replace(/^user:/, '');
+}
+
 /** The IAM member that a bare address stands for. */
 export function memberOfAddress(address: string): string {
   const lower = address.toLowerCase();

@@ -115,6 +115,10 @@ export function holdingKey({ folder, role, key }: Grant): string {
   return [folder ?? '', role, key].join('\n');
 }
 
+export function isProjectViewers(member: string): boolean {
+  return member.startsWith('projectViewer:');
+}
+
 export function isPublic({ member }: Pick<Grant, 'member'>): boolean {
   return /^(allUsers|allAuthenticatedUsers|principalSet:\/\/goog\/public:.*)$/.test(member);
 }

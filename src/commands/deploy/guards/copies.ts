@@ -44,7 +44,8 @@ function successorOf(
 ): Bucket | undefined {
   const region = String(before?.location).toLowerCase();
   const others = deployment.buckets.filter((one) => one.name !== name && !one.course);
-  const created = others.filter((one) => bucketsToCreate(steps).has(one.name));
+  const newNames = bucketsToCreate(steps);
+  const created = others.filter((one) => newNames.has(one.name));
   const ofFleet = (one: Bucket): boolean =>
     name.replace(region, one.location?.toLowerCase() ?? '') === one.name;
   return (

@@ -7,7 +7,7 @@ import type { Bucket } from '../../../model/bucket/bucket.js';
 import { isHierarchicalByPurpose } from '../../../model/bucket/purpose.js';
 import { homeBucketKind } from '../../../model/course/course.js';
 import type { Problem } from '../../../model/problem.js';
-import type { Checker } from '../context.js';
+import { type Checker, isAboutClass } from '../context.js';
 import type { Plan, Step } from '../plan.js';
 
 /** Says why a plan must not be applied, if it must not. No guard changes anything. */
@@ -52,7 +52,7 @@ export function waysToAllow(
   plan: Plan,
   { config }: Checker,
 ): string {
-  const isOfClass = guard === 'removals' || guard === 'handover';
+  const isOfClass = isAboutClass(guard);
   const flag = isOfClass ? `--allow-${guard}` : dataLossFlag(plan, bucket);
   if (config?.input === undefined || plan.isDestroy) return flag;
   const { course } = plan.deployment;
